@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.22)
+project(wavesmith VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+option(WAVESMITH_TESTS "Build the tests" OFF)
+option(WAVESMITH_WERROR "Treat compiler warnings as errors" OFF)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+                    $<$<BOOL:${WAVESMITH_WERROR}>:-Werror>)
+
+include(cmake/tables.cmake)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+add_library(wavesmith_core STATIC ${library_sources})
+target_include_directories(wavesmith_core PUBLIC src)
+target_link_libraries(wavesmith_core PUBLIC wavesmith_tables yaml msgpackc zstd z)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+if(cli_sources)
+  add_executable(wavesmith ${cli_sources})
+  target_link_libraries(wavesmith PRIVATE wavesmith_core -static)
+endif()
+
+if(WAVESMITH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,48 @@
+// Text to Instruction.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "codec/instruction.h"
+#include "isa/target.h"
+#include "syntax/cursor.h"
+#include "syntax/expression.h"
+
+namespace wavesmith {
+
+enum class FixupKind : uint8_t { None, Branch16, Literal32, Literal64 };
+
+/// An operand whose value is not known yet. Its bits in the instruction are zero.
+struct OperandFixup {
+  FixupKind kind = FixupKind::None;
+  uint8_t offset = 0;  ///< Of those bits, in bytes from the start of the instruction.
+  const Expr* value = nullptr;
+  const char* where = nullptr;
+};
+
+/// One past the highest numbered register of each kind that the text names.
+struct RegisterCounts {
+  uint16_t sgprs = 0;
+  uint16_t vgprs = 0;
+  uint16_t agprs = 0;
+};
+
+struct ParsedInstruction {
+  Instruction instruction;
+  OperandFixup fixup;
+  RegisterCounts registers;
+};
+
+struct ParseContext {
+  const Target& target;
+  ExpressionContext& expressions;
+  WarningSink& warnings;
+};
+
+/// Parses the operands after `mnemonic`, a view of the source in any letter case, and leaves the
+/// cursor at the end of the statement. Throws SourceError, for an unknown mnemonic too.
+void parse_instruction(const ParseContext& context, std::string_view mnemonic, Cursor& cursor,
+                       ParsedInstruction& parsed);
+
+}  // namespace wavesmith

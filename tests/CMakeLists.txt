@@ -1,0 +1,15 @@
+# One test program for each folder.
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(folder ${folders})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  if(sources)
+    add_executable(${folder}_test ${sources})
+    target_include_directories(${folder}_test PRIVATE .)
+    target_compile_options(${folder}_test PRIVATE -O0)
+    target_link_libraries(${folder}_test wavesmith_core GTest::gmock_main rapidcheck)
+    gtest_discover_tests(${folder}_test)
+  endif()
+endforeach()
