@@ -1,7 +1,6 @@
 // The processors of isa/processors.isa.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -21,24 +20,24 @@ struct IsaVersion {
 using ProcessorSet = uint64_t;
 
 struct Processor {
-  PaddedText<16> padded_name;
+  PaddedText<20> padded_name;
   uint8_t index;
   IsaVersion version;
-  uint8_t elf_machine;      ///< The EF_AMDGPU_MACH bits of e_flags.
-  uint8_t generic_version;  ///< 0, unless this stands for several processors, as gfx11-generic does.
-  uint8_t max_waves;        ///< Waves resident on one SIMD.
-  uint8_t sgprs;            ///< Numbered SGPRs that an instruction can name.
-  uint16_t vgpr_file;       ///< VGPRs of one SIMD, counted in wave64 registers.
-  uint32_t lds_bytes;       ///< The most that one workgroup can address.
-  std::array<uint64_t, 2> features;
+  uint8_t elf_machine;  ///< The EF_AMDGPU_MACH bits of e_flags.
+  uint8_t
+      generic_version;  ///< 0, unless this stands for several processors, as gfx11-generic does.
+  uint8_t max_waves;    ///< Waves resident on one SIMD.
+  uint8_t sgprs;        ///< Numbered SGPRs that an instruction can name.
+  uint16_t vgpr_file;   ///< VGPRs of one SIMD, counted in wave64 registers.
+  uint32_t lds_bytes;   ///< The most that one workgroup can address.
+  uint64_t features;
 
   constexpr std::string_view name() const { return padded_name.view(); }
   constexpr ProcessorSet bit() const { return ProcessorSet{1} << index; }
 
   /// A family is a feature of all that descend from it: Feature::Gfx10 means "gfx10 or later".
   constexpr bool has(Feature feature) const {
-    const auto number = static_cast<unsigned>(feature);
-    return (features[number / 64] >> number % 64 & 1) != 0;
+    return (features >> static_cast<unsigned>(feature) & 1) != 0;
   }
 };
 
