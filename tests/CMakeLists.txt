@@ -1,15 +1,32 @@
 # One test program for each folder.
-find_package(GTest REQUIRED)
+find_package(GTest)
+find_library(RAPIDCHECK rapidcheck)
+find_package(Python3 COMPONENTS Interpreter)
+if(NOT (TARGET GTest::gmock_main AND RAPIDCHECK AND Python3_FOUND))
+  message(FATAL_ERROR
+    "The tests need GoogleTest, RapidCheck and Python. On Debian or Ubuntu, run `make test`, or:\n"
+    "  sudo apt-get install libgtest-dev libgmock-dev librapidcheck-dev python3")
+endif()
 include(GoogleTest)
 
 file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 foreach(folder ${folders})
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   if(sources)
     add_executable(${folder}_test ${sources})
     target_include_directories(${folder}_test PRIVATE .)
     target_compile_options(${folder}_test PRIVATE -O0)
-    target_link_libraries(${folder}_test wavesmith_core GTest::gmock_main rapidcheck)
-    gtest_discover_tests(${folder}_test)
+    target_compile_definitions(${folder}_test PRIVATE WAVESMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    target_link_libraries(${folder}_test wavesmith_core GTest::gmock_main ${RAPIDCHECK})
+    gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                         PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1")
   endif()
 endforeach()
+
+# The tests of tests/cli run the program itself.
+if(TARGET cli_test)
+  add_dependencies(cli_test wavesmith)
+  target_compile_definitions(cli_test PRIVATE WAVESMITH_PROGRAM="$<TARGET_FILE:wavesmith>")
+endif()
+
+add_test(NAME Layers COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py)

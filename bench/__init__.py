@@ -1,0 +1,1 @@
+"""Times wavesmith beside LLVM 22."""

@@ -1,0 +1,54 @@
+"""The folders of src/ depend on each other one way only."""
+
+import re
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parent.parent / "src"
+
+TOOLS = ["assemble", "disassemble", "link", "inspect", "check"]
+
+# A folder may include the folders beside its name, and whatever those may include.
+BUILT_ON = {
+    "support": [],
+    "generated": [],  # What isagen writes into the build folder.
+    "isa": ["support", "generated"],
+    "codec": ["isa"],
+    "syntax": ["codec"],
+    "elf": ["support"],
+    "metadata": ["support"],
+    "object": ["elf", "metadata", "isa"],
+    "analysis": ["codec"],
+    **{tool: ["syntax", "object", "analysis"] for tool in TOOLS},
+    "capi": [*TOOLS, "wavesmith"],
+    "cli": TOOLS,
+    "wavesmith": [],  # The public headers, in include/.
+}
+
+
+def reachable(folder):
+    return {folder}.union(*map(reachable, BUILT_ON[folder]))
+
+
+def forbidden_includes(folder, text):
+    headers = re.findall(r'^\s*#\s*include\s*"([^"]+)"', text, re.MULTILINE)
+    return [h for h in headers if h.split("/")[0] not in reachable(folder) or ".." in h]
+
+
+class Layers(unittest.TestCase):
+    def test_sources_include_only_the_layers_below(self):
+        files = [path for path in SOURCE.rglob("*") if path.suffix in (".h", ".cpp")]
+        self.assertTrue(files)
+        for path in files:
+            name = path.relative_to(SOURCE)
+            with self.subTest(str(name)):
+                self.assertIn(name.parts[0], BUILT_ON, "a new folder needs a place in the table")
+                self.assertEqual(forbidden_includes(name.parts[0], path.read_text("utf-8")), [])
+
+    def test_an_include_of_a_higher_layer_is_noticed(self):
+        text = '#include "support/error.h"\n#include "syntax/cursor.h"\n#include "isa/../elf/a.h"'
+        self.assertEqual(forbidden_includes("codec", text), ["syntax/cursor.h", "isa/../elf/a.h"])
+
+
+if __name__ == "__main__":
+    unittest.main()
