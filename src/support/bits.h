@@ -30,6 +30,11 @@ constexpr uint64_t align_up(uint64_t value, uint64_t alignment) {
   return (value + alignment - 1) / alignment * alignment;
 }
 
+/// True if `size` bytes at `offset` end by `limit`. No value can make it overflow.
+constexpr bool lies_within(uint64_t offset, uint64_t size, uint64_t limit) {
+  return offset <= limit && size <= limit - offset;
+}
+
 /// A run of bits within a word.
 struct BitField {
   uint8_t low = 0;
