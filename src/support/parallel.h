@@ -1,0 +1,17 @@
+// Spreads work over threads, and hands the results over in the order that one thread would.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace wavesmith {
+
+/// The part of a job that must happen in order, such as printing its result.
+using Delivery = std::function<void()>;
+
+/// Calls `work(0)` to `work(count - 1)` on up to `threads` threads (0: one for each usable core),
+/// and what they return on this thread, in order. Only a few results wait at any time. The first
+/// exception, in that same order, ends the run and is thrown here.
+void run_in_order(size_t count, unsigned threads, const std::function<Delivery(size_t)>& work);
+
+}  // namespace wavesmith
