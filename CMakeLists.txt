@@ -27,10 +27,13 @@ target_include_directories(wavesmith_core PUBLIC src)
 target_link_libraries(wavesmith_core PUBLIC wavesmith_tables wavesmith_dependencies)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-if(cli_sources)
-  add_executable(wavesmith ${cli_sources})
-  target_link_libraries(wavesmith PRIVATE wavesmith_core $<$<BOOL:${WAVESMITH_STATIC}>:-static>)
-endif()
+add_executable(wavesmith ${cli_sources})
+target_compile_definitions(wavesmith PRIVATE WAVESMITH_VERSION="${PROJECT_VERSION}")
+target_link_libraries(wavesmith PRIVATE wavesmith_core $<$<BOOL:${WAVESMITH_STATIC}>:-static>)
+# For builds that take the assembler as a single path.
+foreach(name wavesmith-as wavesmith-mc)
+  file(CREATE_LINK wavesmith ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
+endforeach()
 
 if(WAVESMITH_TESTS)
   enable_testing()

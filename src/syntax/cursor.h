@@ -3,14 +3,20 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <string>
 #include <string_view>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "support/error.h"
 
 namespace wavesmith {
 
-/// Text under a Cursor ends with a newline, and this many more bytes can be read after it.
+/// Text under a Cursor ends with a newline, and this many zero bytes follow it.
 inline constexpr size_t kSourcePadding = 64;
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -27,6 +33,28 @@ inline constexpr auto kContinuesIdentifier = [] {
 
 constexpr bool continues_identifier(char c) {
   return kContinuesIdentifier[static_cast<uint8_t>(c)];
+}
+
+/// The first character at or after `text` that cannot be part of an identifier.
+[[gnu::always_inline]] inline const char* identifier_end(const char* text) {
+#ifdef __SSE2__
+  // Sixteen at a time: a loop over characters mispredicts its last turn on most names.
+  for (;; text += 16) {
+    const __m128i chunk = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text));
+    const auto is = [&](char c) { return _mm_cmpeq_epi8(chunk, _mm_set1_epi8(c)); };
+    const auto within = [](__m128i values, char first, char last) {
+      const __m128i shifted = _mm_add_epi8(values, _mm_set1_epi8(static_cast<char>(127 - last)));
+      return _mm_cmpgt_epi8(shifted, _mm_set1_epi8(static_cast<char>(126 - (last - first))));
+    };
+    const __m128i members = within(chunk | _mm_set1_epi8(' '), 'a', 'z') | within(chunk, '0', '9') |
+                            is('_') | is('.') | is('$') | is('?');
+    const int count = std::countr_one(static_cast<unsigned>(_mm_movemask_epi8(members)));
+    if (count < 16) return text + count;
+  }
+#else
+  while (continues_identifier(*text)) ++text;
+  return text;
+#endif
 }
 
 /// Always rests on something significant: blanks and block comments are skipped on arrival.
@@ -66,9 +94,7 @@ class Cursor {
   /// Empty if no identifier starts here.
   std::string_view peek_identifier() const {
     if (!starts_identifier(peek())) return {};
-    const char* end = next_ + 1;
-    while (continues_identifier(*end)) ++end;
-    return {next_, end};
+    return {next_, identifier_end(next_)};
   }
 
   std::string_view take_identifier() {
@@ -85,10 +111,32 @@ class Cursor {
     return true;
   }
 
+  void expect_end() const {
+    if (!at_end()) fail_at(next_, "expected the end of the statement");
+  }
+
+  /// An identifier or a quoted name, without its quotes. Fails if there is neither.
+  std::string_view take_name();
+
+  /// What stands between double quotes, with its escapes left as written.
+  std::string_view take_quoted();
+
+  /// What stands between double quotes, with its escapes turned into bytes.
+  std::string take_string();
+
+  /// Moves to the end of the statement and returns what it passed, without trailing blanks.
+  std::string_view take_rest();
+
  private:
   void skip_block_comment();
 
   const char* next_ = nullptr;
 };
+
+/// The closing quote of the string that opens at `quote`, or the end of the line if it has none.
+const char* closing_quote(const char* quote);
+
+/// In double quotes, escaped so that `take_string` gives the same bytes back.
+std::string quoted(std::string_view bytes);
 
 }  // namespace wavesmith

@@ -1,0 +1,11 @@
+// The commands. Each takes the arguments after its name and returns the exit status; `main` turns
+// an Error into status 1 and a UsageError into status 2.
+#pragma once
+
+#include "cli/options.h"
+
+namespace wavesmith::cli {
+
+int run_help(Arguments arguments);
+
+}  // namespace wavesmith::cli

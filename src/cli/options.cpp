@@ -1,0 +1,184 @@
+#include "cli/options.h"
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include "support/file.h"
+#include "support/spelling.h"
+
+namespace wavesmith::cli {
+namespace {
+
+std::string_view without_dashes(std::string_view name) {
+  return name.substr(name.starts_with("--") ? 2 : 1);
+}
+
+/// Splits at blanks as a shell does, with quotes and backslashes but no expansion.
+std::vector<std::string> split_words(std::string_view text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = '\0';
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (quote == '\0' && std::string_view(" \t\r\n").find(c) != std::string_view::npos) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (c == '\\' && i + 1 < text.size()) {
+      words.back() += text[++i];
+    } else if (quote == '\0' ? c == '"' || c == '\'' : c == quote) {
+      quote = quote == '\0' ? c : '\0';
+    } else {
+      words.back() += c;
+    }
+  }
+  return words;
+}
+
+void expand_response_files(Arguments arguments, unsigned& files_left,
+                           std::vector<std::string>& expanded) {
+  for (const std::string& argument : arguments) {
+    if (!argument.starts_with('@')) {
+      expanded.push_back(argument);
+      continue;
+    }
+    if (files_left-- == 0) throw UsageError(strformat("'{}' includes itself", argument));
+    expand_response_files(split_words(InputFile::read(argument.substr(1)).text()), files_left,
+                          expanded);
+  }
+}
+
+bool parse_truth(std::string_view text) {
+  if (text == "true" || text == "1") return true;
+  if (text == "false" || text == "0") return false;
+  fail("expected true or false, not '{}'", text);
+}
+
+}  // namespace
+
+OptionParser::OptionParser(std::string_view usage, std::string_view summary)
+    : usage_(usage), summary_(summary) {}
+
+void OptionParser::flag(std::string_view name, std::string_view help,
+                        std::function<void()> action) {
+  value(name, "", help, [action = std::move(action)](const std::string& text) {
+    if (parse_truth(text)) action();
+  });
+}
+
+void OptionParser::flag(std::string_view name, std::string_view help, bool& setting) {
+  value(name, "", help, [&setting](const std::string& text) { setting = parse_truth(text); });
+}
+
+void OptionParser::value(std::string_view name, std::string_view placeholder, std::string_view help,
+                         std::function<void(const std::string&)> action) {
+  options_.push_back({name, placeholder, help, std::move(action)});
+}
+
+void OptionParser::value(std::string_view name, std::string_view placeholder, std::string_view help,
+                         std::string& setting) {
+  value(name, placeholder, help, [&setting](const std::string& text) { setting = text; });
+}
+
+std::vector<std::string> OptionParser::parse(Arguments arguments) const {
+  std::vector<std::string> expanded;
+  unsigned response_files_left = 1000;
+  expand_response_files(arguments, response_files_left, expanded);
+
+  std::vector<std::string> operands;
+  for (Arguments rest = expanded; !rest.empty();) {
+    if (rest[0] == "--") {
+      operands.insert(operands.end(), rest.begin() + 1, rest.end());
+      break;
+    }
+    const bool is_option = rest[0].size() > 1 && rest[0][0] == '-';
+    if (!is_option) operands.push_back(rest[0]);
+    rest = rest.subspan(is_option ? apply(rest) : 1);
+  }
+  return operands;
+}
+
+/// Acts on the option at the front, and returns how many arguments it took.
+size_t OptionParser::apply(Arguments rest) const {
+  const std::string_view bare = without_dashes(rest[0]);
+  const std::string_view name = bare.substr(0, bare.find('='));
+  const Option* option = find(name);
+  std::optional<std::string> text;
+  if (option != nullptr) {
+    if (name.size() < bare.size()) text = bare.substr(name.size() + 1);
+  } else if (name == "help" || name == "h") {
+    write_file("-", help());
+    throw Answered{};
+  } else if (name == "version") {
+    print_version();
+    throw Answered{};
+  } else {
+    const size_t comma = bare.find(',');
+    option = comma == std::string_view::npos ? nullptr : find(bare.substr(0, comma + 1));
+    if (option == nullptr && rest[0][1] != '-') option = find(bare.substr(0, 1));
+    if (option == nullptr || option->placeholder.empty()) reject(rest[0]);
+    text = bare.substr(without_dashes(option->name).size());
+  }
+
+  const bool takes_next = !text && !option->placeholder.empty();
+  if (takes_next && rest.size() < 2) {
+    throw UsageError(strformat("{} needs a value: {}", option->name, option->placeholder));
+  }
+  try {
+    option->action(takes_next ? rest[1] : text.value_or("true"));
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Error& error) {
+    throw UsageError(strformat("{}: {}", option->name, error.what()));
+  }
+  return takes_next ? 2 : 1;
+}
+
+const OptionParser::Option* OptionParser::find(std::string_view bare_name) const {
+  const auto found = std::ranges::find(options_, bare_name,
+                                       [](const Option& o) { return without_dashes(o.name); });
+  return found == options_.end() ? nullptr : &*found;
+}
+
+void OptionParser::reject(std::string_view argument) const {
+  const std::string_view name = argument.substr(0, argument.find('='));
+  NearestName nearest(name);
+  for (const Option& option : options_) nearest.consider(option.name);
+  for (const char* built_in : {"--help", "--version"}) nearest.consider(built_in);
+  throw UsageError(strformat("unknown option '{}'{}", name, nearest.hint()));
+}
+
+std::string OptionParser::help() const {
+  std::string text = strformat("Usage: wavesmith {}\n\n{}\n\nOptions:\n", usage_, summary_);
+  const auto add_line = [&](std::string_view form, std::string_view help) {
+    text += strformat("  {:<31} {}\n", form, help);
+  };
+  for (const Option& option : options_) {
+    if (option.help.empty()) continue;
+    const std::string_view gap = option.name.ends_with(',') ? "" : " ";
+    add_line(strformat("{}{}{}", option.name, gap, option.placeholder), option.help);
+  }
+  add_line("--help", "Show this text");
+  add_line("--version", "Show the version");
+  return text;
+}
+
+uint64_t parse_count(std::string_view text, uint64_t largest) {
+  const bool hexadecimal = text.starts_with("0x");
+  const char* last = text.data() + text.size();
+  uint64_t count = 0;
+  const auto [end, error] =
+      std::from_chars(text.data() + (hexadecimal ? 2 : 0), last, count, hexadecimal ? 16 : 10);
+  if (error != std::errc() || end != last || count > largest) {
+    fail("expected a number from 0 to {}, not '{}'", largest, text);
+  }
+  return count;
+}
+
+void print_version() { write_file("-", std::string_view("wavesmith " WAVESMITH_VERSION "\n")); }
+
+}  // namespace wavesmith::cli

@@ -1,0 +1,74 @@
+// Command-line parsing, shared by every command.
+//
+// An option may be written with one dash or two, and its value after `=` or as the next argument,
+// as LLVM's tools allow. `@FILE` stands for the arguments in FILE, and `--` ends the options.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/error.h"
+
+namespace wavesmith::cli {
+
+using Arguments = std::span<const std::string>;
+
+/// A mistake on the command line: exit status 2.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Thrown once --help or --version has been answered: exit status 0.
+struct Answered {};
+
+class OptionParser {
+ public:
+  /// `usage` follows "Usage: wavesmith "; `summary` is the paragraph under it.
+  OptionParser(std::string_view usage, std::string_view summary);
+
+  // Names are given with the dashes that --help shows. An option with no help is not listed.
+
+  /// Also accepts `=true`, `=false`, `=1` and `=0`.
+  void flag(std::string_view name, std::string_view help, std::function<void()> action);
+  void flag(std::string_view name, std::string_view help, bool& setting);
+
+  /// A one-letter name, or one that ends in a comma, may have its value joined on: -Idir, -Wa,x.
+  /// An Error from the action becomes a UsageError.
+  void value(std::string_view name, std::string_view placeholder, std::string_view help,
+             std::function<void(const std::string&)> action);
+  void value(std::string_view name, std::string_view placeholder, std::string_view help,
+             std::string& setting);
+
+  /// Runs the actions in order, and returns the arguments that are not options.
+  std::vector<std::string> parse(Arguments arguments) const;
+
+ private:
+  struct Option {
+    std::string_view name;
+    std::string_view placeholder;  ///< Empty for a flag.
+    std::string_view help;
+    std::function<void(const std::string&)> action;
+  };
+
+  size_t apply(Arguments rest) const;
+  const Option* find(std::string_view bare_name) const;
+  [[noreturn]] void reject(std::string_view argument) const;
+  std::string help() const;
+
+  std::string_view usage_;
+  std::string_view summary_;
+  std::vector<Option> options_;
+};
+
+/// A decimal or 0x number from 0 to `largest`. Throws Error.
+uint64_t parse_count(std::string_view text, uint64_t largest = UINT64_MAX);
+
+/// Writes "wavesmith VERSION" to standard output.
+void print_version();
+
+}  // namespace wavesmith::cli
