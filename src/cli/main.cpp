@@ -21,6 +21,9 @@ struct Command {
 };
 
 constexpr Command kCommands[] = {
+    {"extract", run_extract, "Unpack the code objects of a fat binary"},
+    {"bundle", run_bundle, "Pack code objects into an offload bundle"},
+    {"replace", run_replace, "Put a rebuilt code object into a copy of a fat binary"},
     {"help", run_help, "Describe a command"},
 };
 
