@@ -1,0 +1,19 @@
+// The metadata that the HSA runtime reads. Each function throws SourceError.
+#pragma once
+
+#include <string>
+
+#include "metadata/document.h"
+
+namespace wavesmith::metadata {
+
+/// The text of an .amdgpu_metadata block, checked against the schema of code object v3 and later.
+Document read_hsa_metadata(std::string_view yaml);
+
+/// The text of an .amd_amdgpu_hsa_metadata block, or of a v2 note, checked likewise.
+Document read_hsa_v2_metadata(std::string_view yaml);
+
+/// The text of the v2 note: keys in the schema's order, and defaults left out.
+std::string write_hsa_v2_metadata(const Node& root);
+
+}  // namespace wavesmith::metadata

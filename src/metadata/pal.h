@@ -1,0 +1,98 @@
+// The metadata that PAL reads, in each of its forms:
+//
+//   legacy   a note of register and value pairs, with made-up register numbers for the counts
+//   2.x      MessagePack, with the hardware's registers in .registers
+//   3.0      MessagePack, with named fields in place of registers
+//   3.6      the same, without .entry_point
+#pragma once
+
+#include <compare>
+#include <functional>
+#include <string>
+
+#include "metadata/document.h"
+
+namespace wavesmith::metadata {
+
+/// The hardware stages.
+enum class Stage : uint8_t { Ls, Hs, Es, Gs, Vs, Ps, Cs };
+
+/// Its key in .hardware_stages, such as ".cs".
+std::string_view stage_key(Stage stage);
+
+/// The number of the stage's PGM_RSRC1 register. PGM_RSRC2 is the next.
+uint32_t rsrc1_register(Stage stage);
+
+/// What a stage or a function uses.
+enum class Resource : uint8_t { Vgprs, Sgprs, Agprs, ScratchBytes, LdsBytes };
+
+struct PalVersion {
+  uint64_t major = 2;
+  uint64_t minor = 6;
+
+  auto operator<=>(const PalVersion&) const = default;
+};
+
+/// A number, or the means to work one out when the note is written.
+class Deferred {
+ public:
+  Deferred(uint64_t value) : compute_([value] { return value; }) {}
+  explicit Deferred(std::function<uint64_t()> compute) : compute_(std::move(compute)) {}
+
+  uint64_t resolve() const { return compute_(); }
+
+ private:
+  std::function<uint64_t()> compute_;
+};
+
+/// What the setters say takes effect in resolve(), once the form and version are known, and after
+/// all the YAML. It yields to what the YAML states, except that a register's bits accumulate.
+class PalMetadata {
+ public:
+  /// The pairs of a legacy note. Throws Error.
+  static PalMetadata from_legacy_note(ByteView note);
+
+  /// Adds the text of an .amdgpu_pal_metadata block. Throws SourceError.
+  void read_yaml(std::string_view yaml);
+
+  void set_legacy() { legacy_ = true; }
+  void set_version(PalVersion version);
+
+  void set_register(uint32_t number, Deferred bits);
+  void set_entry_point(Stage stage, std::string_view symbol);
+  void set_resource(Stage stage, Resource resource, Deferred amount);
+  void set_function_resource(std::string_view function, Resource resource, Deferred amount);
+
+  /// A named field of a stage, such as ".wavefront_size" or the flag ".scratch_en". The legacy form
+  /// has no place for them.
+  void set_field(Stage stage, std::string_view key, Deferred value);
+  void set_flag(Stage stage, std::string_view key, Deferred value);
+
+  bool is_legacy() const { return legacy_; }
+  PalVersion version() const;
+
+  /// True if there is nothing to write.
+  bool empty() const { return document_.root.kind == Kind::Nil && changes_.empty(); }
+
+  /// Works out the deferred values. The functions below call it.
+  const Node& resolve();
+
+  /// The data of the note, in the legacy form or as MessagePack.
+  Bytes write_note();
+
+  /// The directive that gives the same note.
+  std::string write_directive();
+
+ private:
+  Node& pipeline();
+  Node& registers();
+  void add_bits(uint32_t number, uint64_t bits);
+  void state_for_stage(Stage stage, std::string_view key, Node value);
+
+  Document document_;
+  std::vector<Document> blocks_;  ///< They own the strings of what was read.
+  std::vector<std::function<void(PalMetadata&)>> changes_;
+  bool legacy_ = false;
+};
+
+}  // namespace wavesmith::metadata

@@ -1,0 +1,107 @@
+// The check of a document against its table of keys.
+#include "metadata/schema.h"
+
+#include <algorithm>
+
+#include "metadata/yaml.h"
+#include "support/bits.h"
+#include "support/error.h"
+#include "support/spelling.h"
+
+namespace wavesmith::metadata {
+namespace {
+
+std::string_view take_choice(std::string_view& rest) {
+  const std::string_view choice = rest.substr(0, rest.find('|'));
+  rest.remove_prefix(std::min(rest.size(), choice.size() + 1));
+  return choice;
+}
+
+void check_choice(const Node& node, const Key& key) {
+  for (std::string_view rest = key.choices; !rest.empty();) {
+    if (take_choice(rest) == node.text) return;
+  }
+  NearestName nearest(node.text);
+  for (std::string_view rest = key.choices; !rest.empty();) nearest.consider(take_choice(rest));
+  fail_at(node.where, "'{}' is not a value of {}{}", node.text, key.name,
+          nearest.best().empty() ? strformat("; it takes {}", key.choices) : nearest.hint());
+}
+
+void check_value(Node& node, const Key& key, UnknownKeys unknown) {
+  if (key.kind == Kind::Map) return apply_schema(node, key.name, key.keys, unknown);
+  if (key.kind == Kind::String) {
+    if (!node.is_scalar() || node.kind == Kind::Nil) {
+      fail_at(node.where, "{} must be a string", key.name);
+    }
+    node.kind = Kind::String;
+    if (!key.choices.empty()) check_choice(node, key);
+    return;
+  }
+  if (node.kind == Kind::String) {
+    const Node inferred = infer_scalar(node.text);
+    node.kind = inferred.kind;
+    node.bits = inferred.bits;
+  }
+  if (key.kind == Kind::Boolean) {
+    if (node.kind != Kind::Boolean) fail_at(node.where, "{} must be true or false", key.name);
+  } else if (!node.is_integer()) {
+    fail_at(node.where, "{} must be an integer", key.name);
+  } else if (key.width != 0 && (node.kind == Kind::Negative || node.bits > low_mask(key.width))) {
+    fail_at(node.where, "{} must be from 0 to {}", key.name, low_mask(key.width));
+  }
+}
+
+void check_values(Node& node, const Key& key, UnknownKeys unknown) {
+  if (key.count == Count::One) return check_value(node, key, unknown);
+  if (node.kind != Kind::Array) fail_at(node.where, "{} must be a list", key.name);
+  if (key.count != Count::Many && node.items.size() != static_cast<size_t>(key.count)) {
+    fail_at(node.where, "{} must have {} items, not {}", key.name, static_cast<size_t>(key.count),
+            node.items.size());
+  }
+  for (Node& item : node.items) check_value(item, key, unknown);
+}
+
+[[noreturn]] void refuse_unknown(const Node& name, std::string_view owner,
+                                 std::span<const Key> keys) {
+  NearestName nearest(name.text);
+  for (const Key& key : keys) nearest.consider(key.name);
+  fail_at(name.where, "unknown key '{}' in {}{}", name.text, owner, nearest.hint());
+}
+
+[[noreturn]] void refuse_missing(const Node& map, std::string_view owner, std::span<const Key> keys,
+                                 const Key& missing) {
+  NearestName nearest(missing.name);
+  for (const Entry& entry : map.entries) {
+    if (std::ranges::count(keys, entry.key.text, &Key::name) == 0) nearest.consider(entry.key.text);
+  }
+  if (!nearest.best().empty()) {
+    for (const Entry& entry : map.entries) {
+      if (entry.key.text == nearest.best()) refuse_unknown(entry.key, owner, keys);
+    }
+  }
+  fail_at(map.where, "the required key {} is missing from {}", missing.name, owner);
+}
+
+}  // namespace
+
+void apply_schema(Node& map, std::string_view owner, std::span<const Key> keys,
+                  UnknownKeys unknown) {
+  if (map.kind != Kind::Map) fail_at(map.where, "expected keys and values in {}", owner);
+  uint64_t seen = 0;
+  for (Entry& entry : map.entries) {
+    const auto key = std::ranges::find(keys, entry.key.text, &Key::name);
+    if (key != keys.end()) {
+      seen |= uint64_t{1} << (key - keys.begin());
+      check_values(entry.value, *key, unknown);
+    } else if (unknown == UnknownKeys::Refused) {
+      refuse_unknown(entry.key, owner, keys);
+    }
+  }
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (keys[i].need == Need::Required && (seen >> i & 1) == 0) {
+      refuse_missing(map, owner, keys, keys[i]);
+    }
+  }
+}
+
+}  // namespace wavesmith::metadata

@@ -1,0 +1,34 @@
+// Checks a document against a table of its keys.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "metadata/document.h"
+
+namespace wavesmith::metadata {
+
+enum class Need : uint8_t { Optional, Required };
+
+/// How many values a key has. Other values of the type are the length of an array.
+enum class Count : uint8_t { One = 0, Two = 2, Three = 3, Many = 255 };
+
+struct Key {
+  std::string_view name;
+  Kind kind;  ///< Unsigned stands for any integer.
+  Need need = Need::Optional;
+  Count count = Count::One;
+  std::string_view choices;   ///< Of a string, if not empty: what it may be, between bars.
+  std::span<const Key> keys;  ///< Of a map.
+  uint8_t width = 0;          ///< Of an integer, if not zero: the unsigned bits that hold it.
+  uint64_t omitted = 0;       ///< In v2, the number that is left out when optional.
+};
+
+enum class UnknownKeys : uint8_t { Allowed, Refused };
+
+/// Gives each scalar the kind that its key has, where its spelling allows that: `.name: 12` is a
+/// string. Throws a SourceError that names the key. `owner` names the map in messages.
+void apply_schema(Node& map, std::string_view owner, std::span<const Key> keys,
+                  UnknownKeys unknown);
+
+}  // namespace wavesmith::metadata

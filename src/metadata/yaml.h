@@ -1,0 +1,27 @@
+// Documents as the YAML between two directives of an assembly source.
+#pragma once
+
+#include <string>
+
+#include "metadata/document.h"
+
+namespace wavesmith::metadata {
+
+/// Reads the first document of the text, which may have assembly comments in it. Nodes and
+/// SourceErrors have their places in `text`. No document at all gives a nil root.
+Document from_yaml(std::string_view text);
+
+/// The scalar that untagged text stands for, quoted or not: an integer in C's notation, true or
+/// false, anything that strtod takes whole, or else a string.
+Node infer_scalar(std::string_view text);
+
+enum class Radix : uint8_t { Decimal, Hexadecimal };
+
+/// From "---" to "...", laid out as LLVM lays it out.
+std::string to_yaml(const Node& root, Radix radix = Radix::Decimal);
+
+/// The same, as the note of code object v2 has it: arrays of integers stand on one line, and
+/// strings need no tags, since a schema gives the types.
+std::string to_v2_yaml(const Node& root);
+
+}  // namespace wavesmith::metadata
