@@ -32,6 +32,7 @@ function(wavesmith_find_dependencies)
   wavesmith_require(libyaml-dev yaml.h yaml)
   wavesmith_require(libmsgpack-dev msgpack.h msgpack-c msgpackc) # Renamed in msgpack-c 6.
   wavesmith_require(libmd-dev md5.h md)
+  wavesmith_require(libxxhash-dev xxhash.h xxhash)
   wavesmith_require(libzstd-dev zstd.h zstd)
   wavesmith_require(zlib1g-dev zlib.h z)
   if(missing_packages)

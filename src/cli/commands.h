@@ -9,6 +9,7 @@ namespace wavesmith::cli {
 int run_bundle(Arguments arguments);
 int run_extract(Arguments arguments);
 int run_help(Arguments arguments);
+int run_link(Arguments arguments);
 int run_replace(Arguments arguments);
 
 }  // namespace wavesmith::cli

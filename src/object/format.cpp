@@ -207,4 +207,27 @@ Identity identify(const elf::Object& object) {
   return identify(object.os_abi, object.abi_version, object.flags);
 }
 
+std::optional<uint32_t> join_flags(const elf::Object& left, const elf::Object& right) {
+  if (left.os_abi != right.os_abi || left.abi_version != right.abi_version) return std::nullopt;
+  if (left.flags == right.flags) return left.flags;
+  uint64_t joined = left.flags;
+  uint64_t other = right.flags;
+  if (has_setting_fields(identify(left).format)) {
+    constexpr auto kAny = static_cast<uint64_t>(Setting::Any);
+    for (const BitField setting : {kXnackSetting, kSrameccSetting}) {
+      if (setting.get(joined) == kAny) joined = setting.with(joined, setting.get(other));
+      if (setting.get(other) == kAny) other = setting.with(other, setting.get(joined));
+    }
+  }
+  if (joined != other) return std::nullopt;
+  return static_cast<uint32_t>(joined);
+}
+
+std::string describe(const elf::Object& object) {
+  const auto [format, target] = identify(object);
+  const std::string text = target_string(format, target);
+  if (format.os == Os::Hsa) return strformat("{} (code object v{})", text, format.version);
+  return strformat("{} (flags {:#x})", text, object.flags);
+}
+
 }  // namespace wavesmith::object

@@ -1,6 +1,7 @@
 // Which kind of code object a file is, and how its ELF header and its target string say so.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -60,5 +61,12 @@ void set_header(elf::Object& object, const Format& format, const Target& target)
 /// The wave size is the processor's default: each kernel states its own. Throws Error.
 Identity identify(const elf::Object& object);
 Identity identify(uint8_t os_abi, uint8_t abi_version, uint32_t flags);
+
+/// The e_flags of a file linked from both; nothing if they do not go together. A setting that is
+/// "any" in one takes its value from the other.
+std::optional<uint32_t> join_flags(const elf::Object& left, const elf::Object& right);
+
+/// For messages: "amdgcn-amd-amdhsa--gfx906 (code object v5)".
+std::string describe(const elf::Object& object);
 
 }  // namespace wavesmith::object

@@ -1,0 +1,175 @@
+// From input sections to output sections.
+#include "link/sections.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "support/bits.h"
+#include "support/error.h"
+
+namespace wavesmith::link {
+namespace {
+
+constexpr uint64_t kLargestAlignment = uint64_t{1} << 32;
+constexpr uint64_t kLargestSection = uint64_t{1} << 48;
+
+/// .eh_frame ends with a record of length zero.
+constexpr uint64_t kFrameTerminatorSize = 4;
+
+/// The number in ".init_array.101". A section without one runs last.
+unsigned priority(std::string_view name) {
+  unsigned number = UINT16_MAX + 1;
+  std::from_chars(name.begin() + name.rfind('.') + 1, name.end(), number);
+  return number;
+}
+
+void check(const elf::Section& section, std::string_view file) {
+  if ((section.flags & (SHF_TLS | SHF_COMPRESSED)) != 0) {
+    fail("{}: section '{}' is {}, which cannot be linked", file, section.name,
+         (section.flags & SHF_TLS) != 0 ? "thread-local" : "compressed");
+  }
+  if (section.alignment > kLargestAlignment) {
+    fail("{}: section '{}' is aligned to more than 4 GiB", file, section.name);
+  }
+}
+
+void absorb(Elf64_Shdr& header, const elf::Section& section) {
+  if (header.sh_type != section.type) header.sh_type = SHT_PROGBITS;
+  if (header.sh_entsize != section.entry_size) header.sh_entsize = 0;
+  header.sh_flags |= section.flags & ~uint64_t{SHF_GROUP | SHF_INFO_LINK};
+  header.sh_addralign = std::max(header.sh_addralign, section.alignment);
+}
+
+}  // namespace
+
+SectionMap::SectionMap(const SymbolTable& symbols)
+    : symbols_(symbols), placements_(symbols.inputs().size()) {
+  std::vector<Gathering> gatherings = gather();
+  std::vector<std::pair<unsigned, Gathering*>> order;
+  order.reserve(gatherings.size());
+  for (Gathering& gathering : gatherings) order.emplace_back(rank(gathering.output), &gathering);
+  std::ranges::sort(order);
+  outputs_.reserve(order.size());
+  for (const auto& [unused, gathering] : order) place(*gathering);
+  for (const Gathering& gathering : gatherings) {
+    const Member& first = gathering.members[0];
+    outputs_[first.placement->output].header.sh_link = index_of(first.file, first.section->link);
+  }
+}
+
+std::vector<SectionMap::Member> SectionMap::kept_sections() {
+  std::vector<Member> members;
+  for (uint32_t file = 0; file < placements_.size(); ++file) {
+    const Input& input = symbols_.inputs()[file];
+    placements_[file].resize(input.object->sections.size());
+    for (uint32_t index = 1; index < placements_[file].size(); ++index) {
+      if (!symbols_.is_kept(file, index)) continue;
+      check(input.object->sections[index], input.name);
+      members.push_back({&input.object->sections[index], &placements_[file][index], file});
+    }
+  }
+  // The room for common symbols is made last, but goes first.
+  std::ranges::rotate(members, members.end() - symbols_.common_count());
+  return members;
+}
+
+std::vector<SectionMap::Gathering> SectionMap::gather() {
+  std::vector<Gathering> gatherings;
+  std::unordered_map<std::string_view, size_t> by_name;
+  for (const Member& member : kept_sections()) {
+    const elf::Section& section = *member.section;
+    const auto [found, is_new] = by_name.try_emplace(output_name(section.name), gatherings.size());
+    if (is_new) {
+      const Elf64_Shdr header{.sh_type = section.type,
+                              .sh_info = section.info,
+                              .sh_addralign = 1,
+                              .sh_entsize = section.entry_size};
+      gatherings.push_back({{found->first, header}});
+    }
+    absorb(gatherings[found->second].output.header, section);
+    gatherings[found->second].members.push_back(member);
+  }
+  return gatherings;
+}
+
+void SectionMap::merge(std::span<const Member> members) {
+  const size_t first = merged_.size();
+  for (const Member& member : members) {
+    const elf::Section& section = *member.section;
+    if (!MergedSection::can_merge(section)) continue;
+    size_t index = first;
+    while (index < merged_.size() && !merged_[index]->accepts(section)) ++index;
+    if (index == merged_.size()) merged_.push_back(std::make_unique<MergedSection>(section));
+    member.placement->merged = merged_[index].get();
+    member.placement->member = merged_[index]->add(section);
+  }
+  for (size_t index = first; index < merged_.size(); ++index) merged_[index]->finish();
+}
+
+void SectionMap::place(Gathering& gathering) {
+  auto& [name, header] = gathering.output;
+  if (name == ".init_array" || name == ".fini_array") {
+    std::ranges::stable_sort(gathering.members, {},
+                             [](const Member& member) { return priority(member.section->name); });
+  }
+  merge(gathering.members);
+
+  for (const Member& member : gathering.members) {
+    Placement& placement = *member.placement;
+    placement.output = static_cast<uint32_t>(outputs_.size());
+    MergedSection* const merged = placement.merged;
+    if (placement.member != 0) continue;  // its entries are where the first member's went
+    const uint64_t size = merged != nullptr ? merged->size() : member.section->size;
+    placement.offset = align_up(
+        header.sh_size,
+        merged != nullptr ? merged->alignment() : std::max<uint64_t>(member.section->alignment, 1));
+    if (!lies_within(placement.offset, size, kLargestSection))
+      fail("section '{}' is too large", name);
+    header.sh_size = placement.offset + size;
+    if (merged != nullptr) merged->start = placement.offset;
+  }
+  if (name == ".eh_frame") header.sh_size += kFrameTerminatorSize;
+  outputs_.push_back(gathering.output);
+}
+
+uint64_t SectionMap::address_of(uint32_t file, uint32_t section, uint64_t offset) const {
+  const Placement& placement = placements_[file][section];
+  const uint64_t start = outputs_[placement.output].header.sh_addr;
+  if (placement.merged == nullptr) return start + placement.offset + offset;
+  return start + placement.merged->start + placement.merged->offset_of(placement.member, offset);
+}
+
+uint64_t SectionMap::file_offset_of(uint32_t file, uint32_t section) const {
+  const Placement& placement = placements_[file][section];
+  return outputs_[placement.output].header.sh_offset + placement.offset;
+}
+
+uint64_t SectionMap::address_of(const Reference& reference, int64_t addend) const {
+  const elf::Symbol& symbol = *reference.symbol;
+  if (!symbol.in_section()) return symbol.value + addend;
+  if (placements_[reference.file][symbol.section].output == kDropped) return addend;
+  // With a section's own symbol, it is the addend that picks the entry of a merged section.
+  if (symbol.type == STT_SECTION) {
+    return address_of(reference.file, symbol.section, symbol.value + addend);
+  }
+  return address_of(reference.file, symbol.section, symbol.value) + addend;
+}
+
+void SectionMap::copy_contents(Bytes& output) const {
+  for (uint32_t file = 0; file < placements_.size(); ++file) {
+    const std::vector<elf::Section>& sections = symbols_.inputs()[file].object->sections;
+    for (uint32_t index = 1; index < sections.size(); ++index) {
+      const Placement& placement = placements_[file][index];
+      const elf::Section& section = sections[index];
+      if (placement.output == kDropped || section.type == SHT_NOBITS) continue;
+      uint8_t* const to = output.data() + file_offset_of(file, index);
+      if (placement.merged == nullptr) {
+        copy_to(to, section.data);
+      } else if (placement.member == 0) {
+        placement.merged->store(to);
+      }
+    }
+  }
+}
+
+}  // namespace wavesmith::link
