@@ -58,6 +58,7 @@ conformance: program corpus
 
 bench: program corpus
 	python3 -m bench.speed $(PROGRAM)
+	python3 -m bench.library $(PROGRAM)
 
 clean:
 	rm -rf $(BUILD)

@@ -10,6 +10,7 @@ int run_bundle(Arguments arguments);
 int run_extract(Arguments arguments);
 int run_help(Arguments arguments);
 int run_link(Arguments arguments);
+int run_info(Arguments arguments);
 int run_replace(Arguments arguments);
 
 }  // namespace wavesmith::cli

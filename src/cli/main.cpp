@@ -22,6 +22,7 @@ struct Command {
 
 constexpr Command kCommands[] = {
     {"link", run_link, "Link relocatable objects into a loadable code object"},
+    {"info", run_info, "List kernels with their registers, memory and occupancy"},
     {"extract", run_extract, "Unpack the code objects of a fat binary"},
     {"bundle", run_bundle, "Pack code objects into an offload bundle"},
     {"replace", run_replace, "Put a rebuilt code object into a copy of a fat binary"},

@@ -92,6 +92,15 @@ void drop_register_names(Node& registers) {
 
 std::string_view stage_key(Stage stage) { return facts(stage).key; }
 
+std::string_view stage_resource_key(Resource resource) { return facts(resource).stage_key; }
+
+std::string_view function_resource_key(Resource resource) { return facts(resource).function_key; }
+
+uint32_t legacy_register(Stage stage, Resource resource) {
+  const uint32_t first = facts(resource).legacy_register;
+  return first == 0 ? 0 : first + static_cast<uint32_t>(stage);
+}
+
 uint32_t rsrc1_register(Stage stage) { return facts(stage).rsrc1; }
 
 PalMetadata PalMetadata::from_legacy_note(ByteView note) {
@@ -161,8 +170,8 @@ void PalMetadata::set_resource(Stage stage, Resource resource, Deferred amount) 
   changes_.emplace_back([stage, resource, amount = std::move(amount)](PalMetadata& self) {
     const Node value = Node::integer(amount.resolve());
     self.state_for_stage(stage, facts(resource).stage_key, value);
-    if (const uint32_t first = facts(resource).legacy_register; self.legacy_ && first != 0) {
-      Node& place = self.registers().at(Node::integer(first + static_cast<uint32_t>(stage)));
+    if (const uint32_t number = legacy_register(stage, resource); self.legacy_ && number != 0) {
+      Node& place = self.registers().at(Node::integer(number));
       if (place.kind == Kind::Nil) place = value;
     }
   });

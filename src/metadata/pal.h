@@ -26,6 +26,13 @@ uint32_t rsrc1_register(Stage stage);
 /// What a stage or a function uses.
 enum class Resource : uint8_t { Vgprs, Sgprs, Agprs, ScratchBytes, LdsBytes };
 
+/// Its key in a stage's map, and in a function's.
+std::string_view stage_resource_key(Resource resource);
+std::string_view function_resource_key(Resource resource);
+
+/// The made-up register that holds it in the legacy form; 0 if there is none.
+uint32_t legacy_register(Stage stage, Resource resource);
+
 struct PalVersion {
   uint64_t major = 2;
   uint64_t minor = 6;

@@ -1,0 +1,56 @@
+// `info`: the targets and kernels of a binary, and what each kernel uses.
+#include <algorithm>
+
+#include "cli/binary_reader.h"
+#include "cli/commands.h"
+#include "inspect/report.h"
+
+namespace wavesmith::cli {
+
+int run_info(Arguments arguments) {
+  OptionParser parser("info [OPTION...] FILE...",
+                      "Lists the kernels of a code object or fat binary, with their registers,\n"
+                      "memory, code size and occupancy.");
+  bool json = false;
+  inspect::SummaryOptions options;
+  inspect::KernelOrder order;
+  parser.flag("--json", "Write JSON in place of tables", json);
+  parser.flag("--args", "List each kernel's arguments", options.arguments);
+  parser.value("--sort", "COLUMN",
+               "name, vgprs, agprs, sgprs, lds, scratch, spills, code, occupancy",
+               [&](const std::string& column) { order = inspect::kernel_order(column); });
+  BinaryReader reader(parser);
+  const std::vector<std::string> paths = parser.parse(arguments);
+  if (paths.empty()) throw UsageError("expected a file to describe");
+  options.wanted = [&](std::string_view name) {
+    return reader.options.selection.wants_kernel(name);
+  };
+
+  std::vector<InputFile> files;
+  files.reserve(paths.size());
+  for (const std::string& path : paths) files.push_back(InputFile::read(path));
+
+  OutputFile out("-");
+  size_t written = 0;
+  for (const InputFile& file : files) {
+    reader.walk(file, [&](const container::Member& member) -> Delivery {
+      inspect::CodeObjectSummary summary = inspect::summarize(member.bytes, options);
+      if (order) std::ranges::stable_sort(summary.kernels, order);
+      std::string text = json ? json_report(file.name(), member, summary, options.arguments)
+                              : table_report(file.name(), member, summary);
+      return [&, text = std::move(text)] {
+        if (written++ != 0) {
+          out.write(json ? ",\n" : "\n");
+        } else if (json) {
+          out.write("{\"code_objects\":[\n");
+        }
+        out.write(text);
+      };
+    });
+  }
+  if (json && written != 0) out.write("\n]}\n");
+  out.commit();
+  return reader.exit_status();
+}
+
+}  // namespace wavesmith::cli
