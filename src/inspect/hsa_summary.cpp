@@ -75,7 +75,7 @@ class KernelReader {
     const auto note =
         object::find_note(code_.elf, v2_ ? object::kYamlMetadataNote : object::kMetadataNote);
     if (!note) return {};
-    if (!v2_) return metadata::from_msgpack(*note);
+    if (!v2_) return metadata::from_msgpack(*note, options_.arguments ? "" : ".args");
     return metadata::from_yaml(as_text(*note).substr(0, as_text(*note).find('\0')));
   }
 

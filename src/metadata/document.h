@@ -82,7 +82,8 @@ class Document {
 /// With the bytes that LLVM writes: each value in its shortest form.
 Bytes to_msgpack(const Node& root);
 
-/// Strings point into `bytes`. Throws Error.
-Document from_msgpack(ByteView bytes);
+/// Strings point into `bytes`. Every map leaves out `unwanted_key`: ".args" is most of an HSA note.
+/// Throws Error.
+Document from_msgpack(ByteView bytes, std::string_view unwanted_key = {});
 
 }  // namespace wavesmith::metadata

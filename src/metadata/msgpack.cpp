@@ -51,7 +51,7 @@ void pack(msgpack_packer* packer, const Node& node) {
   }
 }
 
-Node convert(const msgpack_object& object) {
+Node convert(const msgpack_object& object, std::string_view unwanted_key) {
   const msgpack_object_union& via = object.via;
   Node node;
   switch (object.type) {
@@ -67,16 +67,17 @@ Node convert(const msgpack_object& object) {
       node.kind = Kind::Array;
       node.items.reserve(via.array.size);
       for (const auto& item : std::span(via.array.ptr, via.array.size)) {
-        node.items.push_back(convert(item));
+        node.items.push_back(convert(item, unwanted_key));
       }
       return node;
     case MSGPACK_OBJECT_MAP:
       node.kind = Kind::Map;
       node.entries.reserve(via.map.size);
       for (const auto& entry : std::span(via.map.ptr, via.map.size)) {
-        node.entries.push_back({convert(entry.key), convert(entry.val)});
-        if (!node.entries.back().key.is_scalar())
-          fail("the metadata has a key that is a collection");
+        Node key = convert(entry.key, {});
+        if (!key.is_scalar()) fail("the metadata has a key that is a collection");
+        if (!unwanted_key.empty() && key.text == unwanted_key) continue;
+        node.entries.push_back({std::move(key), convert(entry.val, unwanted_key)});
       }
       node.sort_entries();
       return node;
@@ -96,7 +97,7 @@ Bytes to_msgpack(const Node& root) {
   return bytes;
 }
 
-Document from_msgpack(ByteView bytes) {
+Document from_msgpack(ByteView bytes, std::string_view unwanted_key) {
   msgpack_unpacked unpacked;
   msgpack_unpacked_init(&unpacked);
   const std::unique_ptr<msgpack_unpacked, void (*)(msgpack_unpacked*)> guard(
@@ -109,7 +110,7 @@ Document from_msgpack(ByteView bytes) {
          status == MSGPACK_UNPACK_CONTINUE ? "cut short" : "corrupt or nested too deeply", offset);
   }
   Document document;
-  document.root = convert(unpacked.data);
+  document.root = convert(unpacked.data, unwanted_key);
   return document;
 }
 
