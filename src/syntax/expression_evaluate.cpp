@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "isa/processor.h"
+#include "isa/register_counts.h"
 #include "support/bits.h"
 #include "syntax/expression_context.h"
 
@@ -61,41 +61,11 @@ Reduced sum_of(Reduced a, Reduced b) {
   return sum;
 }
 
-/// The SGPRs that the hardware takes from the top of a wave's allocation.
-int64_t extra_sgprs(const Processor& processor, bool vcc, bool flat_scratch, bool xnack) {
-  const int64_t for_vcc = vcc ? 2 : 0;
-  if (processor.version.major >= 10) return for_vcc;
-  if (processor.version.major < 8) return flat_scratch ? 4 : for_vcc;
-  if (flat_scratch || processor.has(Feature::ArchitectedFlatScratch)) return 6;
-  return xnack ? 4 : for_vcc;
-}
-
-uint64_t total_vgprs(const Processor& processor, uint64_t agprs, uint64_t vgprs) {
-  const bool one_file = processor.has(Feature::Gfx90a);
-  return one_file && agprs != 0 ? align_up(vgprs, 4) + agprs : std::max(agprs, vgprs);
-}
-
-/// `generation` is LLVM's number for it, as the compiler writes it into occupancy().
-uint64_t waves_by_sgprs(uint64_t generation, uint64_t sgprs, uint64_t max_waves) {
-  constexpr uint64_t kGfx8 = 7;
-  constexpr uint64_t kGfx10 = 9;
-  if (generation >= kGfx10) return max_waves;
-  // Ten waves fit, and one fewer for each of these counts that is exceeded.
-  const auto waves = [&](std::initializer_list<uint64_t> steps) {
-    return 10 - std::ranges::count_if(steps, [&](uint64_t step) { return sgprs > step; });
-  };
-  return generation >= kGfx8 ? waves({80, 88, 100}) : waves({48, 56, 64, 72, 80});
-}
-
 using Arguments = std::array<uint64_t, 7>;
 
-uint64_t occupancy(const Arguments& arguments) {
-  auto [max_waves, granule, vgpr_file, generation, waves, sgprs, vgprs] = arguments;
-  if (sgprs != 0) waves = std::min(waves, waves_by_sgprs(generation, sgprs, max_waves));
-  if (vgprs == 0) return waves;
-  if (vgprs < granule) return std::min(waves, max_waves);
-  const uint64_t allocated = std::max<uint64_t>(align_up(vgprs, granule), 1);
-  return std::min({waves, max_waves, std::max<uint64_t>(vgpr_file / allocated, 1)});
+OccupancyArguments for_occupancy(const Arguments& arguments) {
+  const auto [max_waves, granule, vgpr_file, generation, waves, sgprs, vgprs] = arguments;
+  return {max_waves, granule, vgpr_file, generation, waves, sgprs, vgprs};
 }
 
 }  // namespace
@@ -173,7 +143,7 @@ Reduced ExpressionContext::reduce_call(const Expr& tree, uint32_t depth) {
   if (tree.op == Operator::AlignTo || tree.op == Operator::Occupancy) {
     if (arguments[1] == 0) return faulty(Fault::DivisionByZero);
     return result(tree.op == Operator::AlignTo ? align_up(arguments[0], arguments[1])
-                                               : occupancy(arguments));
+                                               : occupancy(for_occupancy(arguments)));
   }
   if (processor == nullptr) return faulty(Fault::NoProcessor);
   if (tree.op == Operator::TotalVgprs) {

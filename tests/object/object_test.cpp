@@ -73,8 +73,8 @@ TEST(Registers, CountsTheSpecialPairs) {
 }
 
 TEST(Registers, SaysWhatLimitsOccupancy) {
-  EXPECT_EQ(occupancy({10, 4, 256, 5, 10, 90, 0}), 5);
-  EXPECT_EQ(occupancy({16, 24, 1536, 10, 16, 40, 97}), 12);
+  EXPECT_EQ(wavesmith::occupancy({10, 4, 256, 5, 10, 90, 0}), 5);
+  EXPECT_EQ(wavesmith::occupancy({16, 24, 1536, 10, 16, 40, 97}), 12);
   const auto expect = [](const char* id, KernelResources resources, unsigned waves, Limit limit) {
     const Occupancy result = occupancy(Target::from_id(id), resources);
     EXPECT_EQ(result.waves, waves) << id;
