@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <optional>
 
+#include "metadata/compiler_yaml.h"
 #include "metadata/yaml.h"
 #include "metadata/yaml_dialect.h"
 #include "support/error.h"
@@ -198,6 +199,9 @@ Node infer_scalar(std::string_view text) {
   return node ? std::move(*node) : Node::string(text);
 }
 
-Document from_yaml(std::string_view text) { return Reader(text).read(); }
+Document from_yaml(std::string_view text) {
+  std::optional<Document> document = read_compiler_yaml(text);
+  return document ? std::move(*document) : Reader(text).read();
+}
 
 }  // namespace wavesmith::metadata
