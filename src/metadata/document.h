@@ -21,12 +21,12 @@ inline constexpr size_t kMaxDepth = 32;
 struct Entry;
 
 struct Node {
-  static Node integer(uint64_t value) { return {.kind = Kind::Unsigned, .bits = value}; }
-  static Node boolean(bool value) { return {.kind = Kind::Boolean, .bits = value}; }
+  static Node integer(uint64_t value);
+  static Node boolean(bool value);
   static Node real(double value);
 
   /// The text must outlive the node: see Document::keep.
-  static Node string(std::string_view text) { return {.kind = Kind::String, .text = text}; }
+  static Node string(std::string_view text);
 
   bool is_integer() const { return kind == Kind::Unsigned || kind == Kind::Negative; }
   bool is_scalar() const { return kind != Kind::Array && kind != Kind::Map; }
@@ -34,7 +34,7 @@ struct Node {
 
   /// The value of a key; null if there is none, or if this is not a map.
   const Node* find(const Node& key) const;
-  const Node* find(std::string_view key) const { return find(string(key)); }
+  const Node* find(std::string_view key) const;
 
   /// The value of a key, if it is there and of that kind.
   uint64_t integer_or(std::string_view key, uint64_t otherwise) const;
@@ -46,7 +46,7 @@ struct Node {
   /// The value of a key or an item, added as nil if it is missing. A node of another kind becomes
   /// a map or an array first.
   Node& at(const Node& key);
-  Node& at(std::string_view key) { return at(string(key)); }
+  Node& at(std::string_view key);
   Node& item(size_t index);
 
   void erase(std::string_view key);
@@ -67,6 +67,13 @@ struct Entry {
   Node key;
   Node value;
 };
+
+// These make a Node, which Clang allows only once Entry is complete.
+inline Node Node::integer(uint64_t value) { return {.kind = Kind::Unsigned, .bits = value}; }
+inline Node Node::boolean(bool value) { return {.kind = Kind::Boolean, .bits = value}; }
+inline Node Node::string(std::string_view text) { return {.kind = Kind::String, .text = text}; }
+inline const Node* Node::find(std::string_view key) const { return find(string(key)); }
+inline Node& Node::at(std::string_view key) { return at(string(key)); }
 
 class Document {
  public:
