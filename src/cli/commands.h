@@ -6,11 +6,13 @@
 
 namespace wavesmith::cli {
 
+int run_as(Arguments arguments);
 int run_bundle(Arguments arguments);
 int run_extract(Arguments arguments);
 int run_help(Arguments arguments);
 int run_link(Arguments arguments);
 int run_info(Arguments arguments);
+int run_mc(Arguments arguments);
 int run_replace(Arguments arguments);
 
 }  // namespace wavesmith::cli

@@ -21,6 +21,8 @@ struct Command {
 };
 
 constexpr Command kCommands[] = {
+    {"as", run_as, "Assemble source into a loadable code object"},
+    {"mc", run_mc, "Assemble or disassemble with llvm-mc's flags and output"},
     {"link", run_link, "Link relocatable objects into a loadable code object"},
     {"info", run_info, "List kernels with their registers, memory and occupancy"},
     {"extract", run_extract, "Unpack the code objects of a fat binary"},

@@ -85,6 +85,7 @@ Value ExpressionContext::value_of_unfolded(Symbol& symbol) {
 
 Value ExpressionContext::reference(Symbol& symbol, Specifier specifier) {
   symbol.referenced = true;
+  symbol.weak_reference = false;
   return {0, &arena_.make(Expr{.op = Operator::Symbol, .specifier = specifier, .symbol = &symbol})};
 }
 

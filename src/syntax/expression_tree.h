@@ -134,6 +134,7 @@ struct Symbol {
   bool weak_reference : 1 = false;  ///< Reached through `.weakref`.
   bool hidden_from_object : 1 = false;
   bool has_binding : 1 = false;
+  bool has_size : 1 = false;
 
   // As ELF numbers them.
   uint8_t binding = 0;
@@ -145,6 +146,7 @@ struct Symbol {
 
   Location location;  ///< Of a label.
   Memo* memo = nullptr;
+  const char* place = nullptr;  ///< The last statement to give it a value or size not yet known.
 
   bool is_defined() const { return kind != Kind::Undefined; }
   bool is_temporary() const { return unnamed || name.starts_with(".L"); }

@@ -1,0 +1,29 @@
+#include "assemble/assemble.h"
+
+#include "assemble/assembler.h"
+#include "assemble/directives.h"
+
+namespace wavesmith::assemble {
+
+IncludeReader search_directories(std::vector<std::string> directories) {
+  return [directories = std::move(directories)](const std::string& name) {
+    std::string path = name;
+    for (size_t next = 0; !is_regular_file(path); ++next) {
+      if (next == directories.size() || name.starts_with('/')) return std::optional<InputFile>();
+      path = directories[next] + (directories[next].ends_with('/') ? "" : "/") + name;
+    }
+    return std::optional(InputFile::read(path == "-" ? "./-" : path));
+  };
+}
+
+Result assemble(const InputFile& source, const Options& options) {
+  Assembler assembler(options);
+  install_data_directives(assembler);
+  install_message_directives(assembler);
+  install_padding_directives(assembler);
+  install_section_directives(assembler);
+  install_symbol_directives(assembler);
+  return assembler.run(source);
+}
+
+}  // namespace wavesmith::assemble

@@ -1,0 +1,72 @@
+// Source text to a relocatable object. Calls share no state, so any number may run at once.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "elf/object.h"
+#include "isa/target.h"
+#include "object/format.h"
+#include "support/diagnostic.h"
+#include "support/file.h"
+
+namespace wavesmith::assemble {
+
+/// Far above what real sources need; they turn runaway input into a prompt error.
+struct Limits {
+  uint64_t macro_depth = 1000;
+  uint64_t include_depth = 200;
+  uint64_t expression_depth = 1000;
+  uint64_t expansion = uint64_t{512} << 20;   ///< Bytes that macros, repeats and includes yield.
+  uint64_t section_size = uint64_t{1} << 30;  ///< Bytes of filling, in all sections together.
+};
+
+enum class Product : uint8_t { Object, Text };
+enum class Warnings : uint8_t { Report, Ignore, AreErrors };
+
+struct Definition {
+  std::string name;
+  int64_t value = 0;
+};
+
+/// Finds the file that .include or .incbin names; nothing if there is none. May throw Error.
+using IncludeReader = std::function<std::optional<InputFile>(const std::string& name)>;
+
+/// Looks in the working directory, and then in each of these.
+IncludeReader search_directories(std::vector<std::string> directories);
+
+struct Options {
+  std::optional<Target> target;  ///< If absent, the source must name it.
+  std::string features;          ///< Such as "+wavefrontsize64", for a target that it names.
+  object::Format format;
+  bool triple_given = false;   ///< Otherwise the source may choose the OS of `format`.
+  bool version_given = false;  ///< Likewise its version.
+
+  std::vector<Definition> definitions;
+  IncludeReader read_include;  ///< If empty, no file is ever opened.
+  Limits limits;
+  Warnings warnings = Warnings::Report;
+
+  Product product = Product::Object;
+  bool show_encoding = false;  ///< Text gives each instruction's bytes in a comment.
+
+  bool debug_source = false;   ///< Describe the assembly source itself in DWARF, as -g does.
+  unsigned dwarf_version = 0;  ///< Zero for the default.
+};
+
+struct Result {
+  bool succeeded = false;
+  elf::Object object;                 ///< On success, for Product::Object.
+  std::string text;                   ///< For Product::Text: the statements that had no error.
+  std::string printed;                ///< What .print wrote.
+  std::vector<std::string> included;  ///< The files that .include and .incbin read, once each.
+  std::vector<Diagnostic> diagnostics;
+};
+
+/// Faults in the source come back as diagnostics, not as exceptions.
+Result assemble(const InputFile& source, const Options& options);
+
+}  // namespace wavesmith::assemble

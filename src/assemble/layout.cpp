@@ -1,0 +1,127 @@
+// Finds the size of every fragment's tail, and with that every offset.
+#include <algorithm>
+#include <utility>
+
+#include "assemble/output.h"
+#include "support/bits.h"
+
+namespace wavesmith::assemble {
+namespace {
+
+template <typename Visitor>
+void for_each_fragment(Section& section, Visitor visit) {
+  for (auto& [number, fragments] : section.subsections) {
+    for (Fragment& fragment : fragments) visit(fragment);
+  }
+}
+
+/// A number never shrinks once it has grown, which is what makes layout settle.
+Bytes leb128_bytes(const Tail& tail, ExpressionContext& expressions) {
+  return encode_leb128(expressions.absolute(tail.value, tail.where),
+                       tail.kind == Tail::Kind::SignedLeb, tail.size);
+}
+
+/// The target of .org is a number, or a place in the same section.
+int64_t org_target(const Fragment& fragment, const Tail& tail, ExpressionContext& expressions) {
+  const Reduced target = expressions.reduce(tail.value);
+  if (target.fault != Reduced::Fault::None || target.plus == nullptr || target.minus != nullptr ||
+      target.plus->kind != Symbol::Kind::Label) {
+    return expressions.absolute(tail.value, tail.where);
+  }
+  const Location& label = target.plus->location;
+  if (label.anchor->section != fragment.section) {
+    fail_at(tail.where, "'{}' is in another section", target.plus->name);
+  }
+  return apply(Operator::Add, static_cast<int64_t>(label.section_offset()), target.constant);
+}
+
+}  // namespace
+
+uint64_t Output::tail_size(const Fragment& fragment, const Tail& tail) {
+  const uint64_t start = fragment.offset + fragment.size();
+  if (tail.is_leb128()) return leb128_bytes(tail, expressions_).size();
+  if (tail.kind == Tail::Kind::Align) {
+    const uint64_t size = align_up(start, static_cast<uint64_t>(tail.value.number)) - start;
+    if (size > tail.most) return 0;
+    if (size % tail.pattern.size != 0) {
+      fail_at(tail.where, "{} bytes of padding are no multiple of the {}-byte filler", size,
+              tail.pattern.size);
+    }
+    return size;
+  }
+  if (tail.kind == Tail::Kind::Org) {
+    const int64_t target = org_target(fragment, tail, expressions_);
+    if (target < static_cast<int64_t>(start)) {
+      fail_at(tail.where, "cannot move back from offset {} to {}", start, target);
+    }
+    return static_cast<uint64_t>(target) - start;
+  }
+  const int64_t count = expressions_.absolute(tail.value, tail.where);
+  if (count < 0) fail_at(tail.where, "the count is negative: {}", count);
+  uint64_t size = 0;
+  return __builtin_mul_overflow(count, tail.pattern.size, &size) ? UINT64_MAX : size;
+}
+
+/// One pass over all sections; true if anything moved. Until the final pass, offsets are guesses,
+/// and so an error may not be real.
+bool Output::place_fragments(Pass pass) {
+  bool moved = false;
+  for (Section& section : sections_) {
+    uint64_t offset = 0;
+    for_each_fragment(section, [&](Fragment& fragment) {
+      if (!fragment.placed || fragment.offset != offset) {
+        moved = true;
+        expressions_.forget_results();
+      }
+      fragment.placed = true;
+      fragment.offset = offset;
+      Tail& tail = fragment.tail;
+      if (tail.kind != Tail::Kind::None && pass != Pass::First) {
+        const uint64_t before = tail.size;
+        try {
+          tail.size = std::min(tail_size(fragment, tail), limits_.section_size + 1);
+        } catch (const SourceError& error) {
+          tail.size = 0;
+          if (pass == Pass::Final) reporter_.error(error.where(), error.what());
+        }
+        if (tail.size != before) last_resized_ = tail.where;
+      }
+      offset += fragment.size() + tail.size;
+    });
+  }
+  return moved;
+}
+
+void Output::lay_out() {
+  if (!place_fragments(Pass::First)) return;
+  constexpr unsigned kMostPasses = 100;
+  for (unsigned passes = 0; place_fragments(Pass::Trial); ++passes) {
+    if (passes == kMostPasses) {
+      throw FatalError(last_resized_, "this size depends on itself, and never settles");
+    }
+  }
+  place_fragments(Pass::Final);
+}
+
+ByteBuffer Output::take_contents(Section& section) {
+  for_each_fragment(section, [&](Fragment& part) { claim(part.tail.size, part.tail.where); });
+  if (!section.has_contents()) return {};
+
+  ByteBuffer contents;
+  for_each_fragment(section, [&](Fragment& fragment) {
+    const Tail& tail = fragment.tail;
+    if (contents.size() == 0) {
+      contents = std::exchange(fragment.bytes, {});
+    } else {
+      std::ranges::copy(fragment.bytes.view(), contents.extend(fragment.bytes.size()));
+    }
+    if (tail.is_leb128()) {
+      std::ranges::copy(leb128_bytes(tail, expressions_), contents.extend(tail.size));
+    } else {
+      tail.pattern.fill(contents.extend(tail.size), tail.size);
+    }
+  });
+  return contents;
+}
+
+}  // namespace wavesmith::assemble

@@ -1,0 +1,161 @@
+// The sections being filled: where the next byte goes, and what is left to settle later.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "assemble/reporter.h"
+#include "assemble/section.h"
+#include "syntax/expression_context.h"
+#include "syntax/instruction_parser.h"
+
+namespace wavesmith::assemble {
+
+/// Bytes to fill in, or to relocate, once every symbol is known.
+struct Fixup {
+  enum class Kind : uint8_t { Data, Literal, Branch };
+
+  Fragment* fragment;
+  uint64_t offset;  ///< Within the fragment.
+  const Expr* value;
+  const char* where;
+  Kind kind;
+  uint8_t size;
+};
+
+constexpr size_t fixup_size(FixupKind kind) {
+  switch (kind) {
+    case FixupKind::Branch16: return 2;
+    case FixupKind::Literal32: return 4;
+    case FixupKind::Literal64: return 8;
+    default: return 0;
+  }
+}
+
+/// A relocation that .reloc asks for outright.
+struct RelocationRequest {
+  Section* section;
+  Value offset;
+  uint32_t type;
+  Value target;
+  const char* where;
+};
+
+class Output {
+ public:
+  struct Destination {
+    Section* section = nullptr;
+    uint32_t subsection = 0;
+  };
+
+  /// Starts in .text.
+  Output(const Limits& limits, Sources& sources, ExpressionContext& expressions,
+         Reporter& reporter);
+
+  // Sections.
+
+  /// Finds the section, or makes it. One that exists keeps its type and flags.
+  Section& section(const SectionSpec& spec);
+  Section* find_section(const SectionSpec& spec);
+  Section& section_at(uint32_t index) { return sections_[index - 1]; }
+  std::deque<Section>& sections() { return sections_; }
+
+  Section& current_section() const { return *destination_.section; }
+  Destination destination() const { return destination_; }
+  void switch_to(Destination destination);
+  void switch_to(Section& section) { switch_to({&section, 0}); }
+
+  // Places.
+
+  Location here() const { return {fragment_, fragment_->size()}; }
+
+  /// A new label at the current place, which no name leads to.
+  Symbol& mark() {
+    return expressions_.define_label(expressions_.unnamed_symbol(), here(), nullptr);
+  }
+
+  // Contents. `where` places any later error, and is kept valid for that. All of these throw Error.
+
+  void emit(ByteView bytes);
+  void emit_instruction(const ParsedInstruction& parsed);
+
+  /// The low `size` bytes of a number.
+  void emit_integer(uint64_t value, size_t size);
+
+  /// 1, 2, 4 or 8 bytes; a fixup or a relocation if need be. A known value is cut to size.
+  void emit_value(Value value, size_t size, const char* where);
+
+  void emit_leb128(Value value, bool is_signed, const char* where);
+  void fill(Value count, Pattern pattern, const char* where);
+  void advance_to(Value offset, Pattern pattern, const char* where);
+
+  /// `alignment` is a power of two. With no pattern, code is padded with s_nop and data with zeros.
+  void align(uint64_t alignment, const char* where, std::optional<Pattern> pattern = {},
+             uint64_t most = UINT64_MAX);
+
+  /// Overwrites bytes emitted earlier.
+  static void patch(Location location, ByteView bytes);
+
+  void request_relocation(const RelocationRequest& request);
+
+  /// Counts bytes that the source does not spell out against the limit on section size.
+  void claim(uint64_t bytes, const char* where);
+
+  // The end, in layout.cpp.
+
+  /// Gives every fragment its offset. May be called again after more has been emitted.
+  void lay_out();
+
+  /// The section's bytes in one piece, after layout and fixups. Leaves the fragments empty.
+  ByteBuffer take_contents(Section& section);
+
+  const std::vector<Fixup>& fixups() const { return fixups_; }
+  const std::vector<RelocationRequest>& relocation_requests() const { return requests_; }
+
+ private:
+  enum class Pass : uint8_t { First, Trial, Final };
+  using SectionKey = std::tuple<std::string, Symbol*, Symbol*, int64_t>;
+
+  void add_fixup(Fixup::Kind kind, uint64_t offset, size_t size, const Expr* value,
+                 const char* where);
+  void add_tail(Tail tail);
+  void require_contents() const;
+  uint64_t tail_size(const Fragment& fragment, const Tail& tail);
+  bool place_fragments(Pass pass);
+
+  const Limits& limits_;
+  Sources& sources_;
+  ExpressionContext& expressions_;
+  Reporter& reporter_;
+
+  std::deque<Section> sections_;
+  std::map<SectionKey, Section*> sections_by_key_;
+  Destination destination_;
+  Fragment* fragment_ = nullptr;
+  std::vector<Fixup> fixups_;
+  std::vector<RelocationRequest> requests_;
+  uint64_t claimed_ = 0;
+  const char* last_resized_ = nullptr;
+};
+
+inline void Output::emit_instruction(const ParsedInstruction& parsed) {
+  if (!destination_.section->has_contents()) [[unlikely]] {
+    require_contents();
+  }
+  const uint64_t start = fragment_->bytes.size();
+  static_assert(sizeof parsed.instruction.bits <= ByteBuffer::kLeastRoom);
+  store(fragment_->bytes.extend(parsed.instruction.size), parsed.instruction.bits);
+
+  const OperandFixup& fixup = parsed.fixup;
+  if (fixup.kind == FixupKind::None) return;
+  const bool branch = fixup.kind == FixupKind::Branch16;
+  add_fixup(branch ? Fixup::Kind::Branch : Fixup::Kind::Literal, start + fixup.offset,
+            fixup_size(fixup.kind), fixup.value, fixup.where);
+}
+
+}  // namespace wavesmith::assemble

@@ -1,0 +1,56 @@
+// Collects errors and warnings, and places them in the source.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "assemble/assemble.h"
+#include "assemble/sources.h"
+#include "support/error.h"
+
+namespace wavesmith::assemble {
+
+/// An error after which there is no sense in reading on, such as a limit being passed.
+class FatalError : public SourceError {
+ public:
+  using SourceError::SourceError;
+};
+
+class Reporter final : public WarningSink {
+ public:
+  Reporter(const Sources& sources, Warnings warnings) : sources_(sources), warnings_(warnings) {}
+
+  /// A null place stands for the source as a whole.
+  void error(const char* where, std::string message);
+  void warn(const char* where, std::string message) override;
+
+  /// Runs `action`, and reports an Error from it: at `where`, unless it has a place of its own.
+  /// Only a FatalError passes through.
+  template <typename Action>
+  void attempt(const char* where, Action action) {
+    try {
+      action();
+    } catch (const FatalError&) {
+      throw;
+    } catch (const SourceError& fault) {
+      error(fault.where(), fault.what());
+    } catch (const Error& fault) {
+      error(where, fault.what());
+    }
+  }
+
+  size_t error_count() const { return error_count_; }
+  std::vector<Diagnostic> take_diagnostics() { return std::move(diagnostics_); }
+
+ private:
+  void add(Severity severity, const char* where, std::string message);
+
+  const Sources& sources_;
+  Warnings warnings_;
+  std::vector<Diagnostic> diagnostics_;
+  size_t error_count_ = 0;
+  std::map<std::pair<std::string, uint32_t>, unsigned> reports_by_line_;
+};
+
+}  // namespace wavesmith::assemble

@@ -1,0 +1,116 @@
+// Sections as they are being filled.
+//
+// A section is a chain of fragments: bytes, then a tail whose size awaits a value not yet known.
+// Most sections never need a tail and stay one fragment, whose labels have their offsets at once.
+#pragma once
+
+#include <elf.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <list>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "support/bytes.h"
+#include "syntax/expression_tree.h"
+
+namespace wavesmith::assemble {
+
+/// A growing array of bytes that, unlike a vector, can hand out room without clearing it.
+class ByteBuffer {
+ public:
+  /// This much may be written from the pointer that `extend` returns, whatever the count.
+  static constexpr size_t kLeastRoom = 32;
+
+  uint8_t* extend(size_t count) {
+    if (capacity_ - size_ < count + kLeastRoom) [[unlikely]] {
+      grow(count);
+    }
+    size_ += count;
+    return data_.get() + size_ - count;
+  }
+
+  uint8_t* data() const { return data_.get(); }
+  size_t size() const { return size_; }
+  ByteView view() const { return {data_.get(), size_}; }
+
+ private:
+  struct Free {
+    void operator()(uint8_t* memory) const { std::free(memory); }
+  };
+
+  void grow(size_t count);
+
+  std::unique_ptr<uint8_t, Free> data_;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+};
+
+/// What to fill a gap with.
+struct Pattern {
+  uint64_t value = 0;
+  uint8_t size = 1;
+  bool is_code = false;  ///< Zeros up to a word boundary, then `s_nop 0`.
+
+  void fill(uint8_t* out, uint64_t bytes) const;
+};
+
+/// Bytes whose number depends on a value or on where they fall.
+struct Tail {
+  enum class Kind : uint8_t { None, Align, Fill, Org, UnsignedLeb, SignedLeb };
+
+  Kind kind = Kind::None;
+  Value value;  ///< The alignment, the count, the offset to reach, or the number to encode.
+  Pattern pattern;
+  uint64_t most = UINT64_MAX;  ///< An alignment that needs more bytes is passed over.
+  const char* where = nullptr;
+  uint64_t size = 0;  ///< Set by layout.
+
+  bool is_leb128() const { return kind == Kind::UnsignedLeb || kind == Kind::SignedLeb; }
+};
+
+struct Fragment : Anchor {
+  ByteBuffer bytes;
+  uint64_t unstored = 0;  ///< In a section without contents, bytes that are only counted.
+  Tail tail;
+
+  uint64_t size() const { return bytes.size() + unstored; }
+};
+
+/// What `.section` says. The name, group, link and unique number together identify a section.
+struct SectionSpec {
+  /// With the type and flags that the name implies, as ".rodata" implies read-only data.
+  static SectionSpec named(std::string name);
+
+  std::string name;
+  uint32_t type = SHT_PROGBITS;
+  uint64_t flags = 0;
+  uint64_t entry_size = 0;
+  Symbol* group = nullptr;
+  bool comdat = false;
+  Symbol* linked_to = nullptr;
+  int64_t unique = -1;
+};
+
+struct Section : SectionSpec {
+  uint32_t index = 0;  ///< In the object.
+  uint64_t alignment = 1;
+  std::map<uint32_t, std::list<Fragment>> subsections;
+
+  bool has_contents() const { return type != SHT_NOBITS; }
+  Location start() const { return {&subsections.at(0).front(), 0}; }
+
+  /// After layout.
+  uint64_t size() const {
+    const Fragment& last = subsections.rbegin()->second.back();
+    return last.offset + last.size();
+  }
+};
+
+/// At least `least_size` bytes, padded with empty groups.
+Bytes encode_leb128(int64_t value, bool is_signed, size_t least_size = 1);
+
+}  // namespace wavesmith::assemble

@@ -1,0 +1,155 @@
+#include "assemble/sources.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "support/error.h"
+
+namespace wavesmith::assemble {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+bool holds(const Buffer& buffer, const char* where) {
+  return std::less_equal()(buffer.begin, where) && std::less_equal()(where, buffer.end);
+}
+
+uint32_t count_lines(const char* from, const char* to) {
+  return static_cast<uint32_t>(std::count(from, to, '\n'));
+}
+
+InputFile with_plain_newlines(const InputFile& file) {
+  const std::string_view text = file.text();
+  if (text.find('\r') == std::string_view::npos) return file;
+  std::string plain;
+  plain.reserve(text.size());
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text.substr(i, 2) != "\r\n") plain += text[i] == '\r' ? '\n' : text[i];
+  }
+  return InputFile::copy_of(file.name(), plain);
+}
+
+void require_text(const InputFile& file) {
+  const std::string_view text = file.text();
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    fail("the file is in UTF-16; save it as UTF-8");
+  }
+  if (text.starts_with("\177ELF")) fail("this is an ELF file, not assembly source");
+}
+
+}  // namespace
+
+Buffer Sources::add_file(const InputFile& file, const char* caller) {
+  require_text(file);
+  File& added = files_.emplace_back(File{with_plain_newlines(file)});
+  std::string_view text = added.contents.text();
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  // InputFile supplies the last newline, if the file lacks it.
+  const size_t size = text.size() + (text.ends_with('\n') ? 0 : 1);
+  added.buffer = {text.data(), text.data() + size, added.contents.name(), caller};
+  added.counted_to = text.data();
+  return added.buffer;
+}
+
+void Sources::add_line_marker(const char* start, std::string_view file, uint32_t line) {
+  if (const File* home = file_of(start)) {
+    markers_[start] = {std::string(file), line, physical_line(*home, start)};
+  }
+}
+
+const Sources::File* Sources::file_of(const char* where) const {
+  const auto found =
+      std::ranges::find_if(files_, [&](const File& file) { return holds(file.buffer, where); });
+  return found == files_.end() ? nullptr : &*found;
+}
+
+const Buffer* Sources::buffer_of(const char* where) const {
+  if (const File* file = file_of(where)) return &file->buffer;
+  // Places are mostly asked for in order, so search outward from the last answer.
+  last_found_ = std::min(last_found_, stack_.size());
+  for (size_t step = 0; step <= stack_.size(); ++step) {
+    for (const size_t index : {last_found_ + step, last_found_ - step, stack_.size() - step}) {
+      if (index >= stack_.size() || !holds(stack_[index], where)) continue;
+      last_found_ = index;
+      return &stack_[index];
+    }
+  }
+  return nullptr;
+}
+
+uint32_t Sources::physical_line(const File& file, const char* where) {
+  if (where >= file.counted_to) {
+    file.counted_line += count_lines(file.counted_to, where);
+  } else {
+    file.counted_line -= count_lines(where, file.counted_to);
+  }
+  file.counted_to = where;
+  return file.counted_line;
+}
+
+Position Sources::position(const char* where) const {
+  if (const File* file = file_of(where)) {
+    const uint32_t line = physical_line(*file, where);
+    const auto marker = markers_.lower_bound(where);
+    if (marker == markers_.end() || !holds(file->buffer, marker->first)) {
+      return {file->buffer.name, line};
+    }
+    return {marker->second.file, marker->second.line + (line - marker->second.physical_line)};
+  }
+  const Buffer* buffer = buffer_of(where);
+  if (buffer == nullptr) return {files_.empty() ? "" : files_.front().buffer.name};
+  Position start = buffer->body != nullptr ? position(buffer->body) : Position{buffer->name, 1};
+  start.line += count_lines(buffer->begin, where);
+  return start;
+}
+
+const char* Sources::outermost(const char* where) const {
+  for (;;) {
+    const Buffer* buffer = buffer_of(where);
+    if (buffer == nullptr || buffer->body == nullptr) return where;
+    where = buffer->caller;
+  }
+}
+
+Remark Sources::remark(const char* where, std::string message) const {
+  const Position place = position(where);
+  Remark remark{.file = std::string(place.file), .line = place.line, .message = std::move(message)};
+  const Buffer* buffer = buffer_of(where);
+  if (buffer == nullptr) return remark;
+
+  constexpr size_t kMostEitherSide = 200;
+  std::string_view before(buffer->begin, where);
+  before.remove_prefix(before.rfind('\n') + 1);
+  std::string_view after(where, buffer->end);
+  after = after.substr(0, after.substr(0, kMostEitherSide).find('\n')).substr(0, kMostEitherSide);
+  remark.column = static_cast<uint32_t>(before.size() + 1);
+  before.remove_prefix(before.size() - std::min(before.size(), kMostEitherSide));
+  remark.excerpt.append(before).append(after);
+  remark.caret = static_cast<uint32_t>(before.size());
+  return remark;
+}
+
+Diagnostic Sources::describe(Severity severity, const char* where, std::string message) const {
+  Diagnostic diagnostic{remark(where, std::move(message)), severity};
+  std::vector<const Buffer*> trail;
+  for (const Buffer* buffer = buffer_of(where); buffer != nullptr && buffer->caller != nullptr;
+       buffer = buffer_of(buffer->caller)) {
+    trail.push_back(buffer);
+  }
+  // Of a long trail, the two ends say the most.
+  constexpr size_t kShownAtEachEnd = 4;
+  for (size_t i = 0; i < trail.size(); ++i) {
+    std::string note = trail[i]->body == nullptr
+                           ? "included from here"
+                           : strformat("in the expansion of '{}'", trail[i]->name);
+    const size_t skipped = i + 1 == kShownAtEachEnd && trail.size() > 2 * kShownAtEachEnd
+                               ? trail.size() - 2 * kShownAtEachEnd
+                               : 0;
+    if (skipped != 0) note += strformat(" (and {} levels not shown)", skipped);
+    diagnostic.notes.push_back(remark(trail[i]->caller, std::move(note)));
+    i += skipped;
+  }
+  return diagnostic;
+}
+
+}  // namespace wavesmith::assemble

@@ -1,0 +1,105 @@
+// Owns the text being assembled, and turns a pointer into it back into a file, line and column.
+//
+// A place is just such a pointer, so the path without errors never counts lines. Expansions live on
+// a stack and vanish when they end, unless something asks to keep a place within them.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/arena.h"
+#include "support/diagnostic.h"
+#include "support/file.h"
+
+namespace wavesmith::assemble {
+
+/// Whole lines, followed by padding for a Cursor.
+struct Buffer {
+  const char* begin = nullptr;
+  const char* end = nullptr;
+  std::string_view name;         ///< Of the file, or of the macro or directive that was expanded.
+  const char* caller = nullptr;  ///< The statement that brought it in; null for the main file.
+  const char* body = nullptr;    ///< The text that was expanded; null for a file.
+};
+
+struct Position {
+  std::string_view file;
+  uint32_t line = 0;
+};
+
+class Sources {
+ public:
+  /// How to undo `push`.
+  struct Mark {
+    Arena::Mark text;
+    size_t buffers = 0;
+  };
+
+  /// Drops a byte-order mark and makes every line end in a plain newline. Throws Error if the file
+  /// is not text.
+  Buffer add_file(const InputFile& file, const char* caller);
+
+  Mark mark() const { return {text_.mark(), stack_.size()}; }
+
+  /// Room for `size` bytes of text, and padding.
+  char* allocate(size_t size) { return text_.allocate(size + InputFile::kPadding); }
+
+  /// Records text that has been written to the room from `allocate`.
+  void push(const Buffer& buffer) { stack_.push_back(buffer); }
+
+  /// Frees what came after the mark, unless it is kept.
+  void release(const Mark& mark) {
+    if (mark.buffers < kept_.buffers) return release_to(kept_);
+    release_to(mark);
+  }
+
+  /// Keeps all the text that exists now, so that places within it stay valid.
+  void keep() { kept_ = mark(); }
+
+  /// A marker from the C preprocessor: the line that starts at `start` has this position.
+  void add_line_marker(const char* start, std::string_view file, uint32_t line);
+
+  /// For a place in an expansion, the position in the macro's body.
+  Position position(const char* where) const;
+
+  /// The statement in a file whose expansion, however nested, holds this place; or the place
+  /// itself.
+  const char* outermost(const char* where) const;
+
+  Diagnostic describe(Severity severity, const char* where, std::string message) const;
+
+ private:
+  struct File {
+    InputFile contents;
+    Buffer buffer;
+    mutable const char* counted_to = nullptr;  ///< Where the last line count stopped.
+    mutable uint32_t counted_line = 1;
+  };
+  struct LineMarker {
+    std::string file;
+    uint32_t line;
+    uint32_t physical_line;
+  };
+
+  void release_to(const Mark& mark) {
+    text_.rewind(mark.text);
+    stack_.resize(mark.buffers);
+  }
+  const File* file_of(const char* where) const;
+  const Buffer* buffer_of(const char* where) const;
+  static uint32_t physical_line(const File& file, const char* where);
+  Remark remark(const char* where, std::string message) const;
+
+  std::deque<File> files_;
+  std::map<const char*, LineMarker, std::greater<>> markers_;
+  Arena text_;
+  std::vector<Buffer> stack_;
+  Mark kept_;
+  mutable size_t last_found_ = 0;
+};
+
+}  // namespace wavesmith::assemble

@@ -1,0 +1,170 @@
+// Reads statements: labels, assignments, macro calls, directives and instructions.
+#include <charconv>
+
+#include "assemble/assembler.h"
+
+namespace wavesmith::assemble {
+namespace {
+
+bool at_assignment(const Cursor& cursor) { return cursor.peek() == '=' && cursor.peek(1) != '='; }
+
+}  // namespace
+
+void Assembler::read_source() {
+  for (;;) {
+    try {
+      while (input_.next_line()) read_statement(input_.cursor());
+      return;
+    } catch (const FatalError&) {
+      throw;
+    } catch (const SourceError& error) {
+      report_bad_statement(error.where(), error.what());
+    } catch (const Error& error) {
+      report_bad_statement(statement(), error.what());
+    }
+  }
+}
+
+void Assembler::report_bad_statement(const char* where, const char* message) {
+  // No parser expects these, so its own message would hide the cause.
+  if (where != nullptr && where[0] == '/' && where[1] == '*') {
+    throw FatalError(where, "the comment has no closing '*/'");
+  }
+  if (where != nullptr && where[0] == '\0') message = "a NUL byte is not allowed here";
+  if (where != nullptr && static_cast<uint8_t>(where[0]) >= 0x80) {
+    message = "a character outside ASCII is allowed only in a comment or in quotes";
+  }
+  reporter_.error(where, message);
+
+  constexpr unsigned kMostErrorsWhileExpanding = 1000;
+  if (input_.is_expanding() && ++errors_while_expanding_ == kMostErrorsWhileExpanding) {
+    throw FatalError(nullptr, "too many errors within macros and repeats; giving up");
+  }
+}
+
+[[gnu::always_inline]] inline void Assembler::read_statement(Cursor& cursor) {
+  for (;;) {
+    if (!starts_identifier(cursor.peek())) {
+      if (cursor.at_end() || !read_unusual_start(cursor)) return;
+      continue;
+    }
+    input_.begin_statement();
+    const std::string_view word = cursor.take_identifier();
+    if (cursor.peek() == ':' || at_assignment(cursor)) {
+      if (read_definition(word, cursor)) continue;
+      return;
+    }
+    if (const Keyword* keyword = keywords_.find(word)) return run_keyword(*keyword, cursor);
+    if (word[0] == '.') fail("unknown directive '{}'{}", word, keywords_.spelling_hint(word));
+    return read_instruction(word, cursor);
+  }
+}
+
+/// Anything but an identifier. True if it was a label, after which the line goes on.
+bool Assembler::read_unusual_start(Cursor& cursor) {
+  input_.begin_statement();
+  const char* start = cursor.position();
+  if (*start == '#') {
+    input_.skip_hash_comment();
+    return false;
+  }
+  if (*start == '\0') {  // LLVM reads it as a blank.
+    cursor.advance();
+    return true;
+  }
+  if (*start == '"' || *start == '$') {
+    const std::string_view name = cursor.take_name();
+    if (cursor.peek() == ':' || at_assignment(cursor)) return read_definition(name, cursor);
+  } else if (uint64_t number = 0; is_digit(*start)) {
+    const auto [end, error] = std::from_chars(start, identifier_end(start), number);
+    cursor.seek(end);
+    if (error == std::errc() && cursor.accept(':')) {
+      define_label(expressions_.next_numeric_label(number));
+      return true;
+    }
+  }
+  fail_at(start, "expected a label, a directive or an instruction");
+}
+
+/// The cursor is at ':' or '='. True if it was a label.
+bool Assembler::read_definition(std::string_view name, Cursor& cursor) {
+  if (cursor.accept(':')) {
+    if (name == ".") fail("'.' cannot be a label");
+    define_label(expressions_.symbol(name));
+    return true;
+  }
+  cursor.advance();
+  const Value value = parse_value(cursor);
+  cursor.expect_end();
+  assign(name, value);
+  return false;
+}
+
+Symbol& Assembler::define_label(Symbol& symbol) {
+  Symbol& label = expressions_.define_label(symbol, output_.here(), statement());
+  if ((output_.current_section().flags & SHF_TLS) != 0) label.type = STT_TLS;
+  if (listing_) listing_->label(label);
+  for (Extension* watcher : watchers_) watcher->on_label(statement(), label);
+  return label;
+}
+
+void Assembler::assign(std::string_view name, Value value, bool redefinable) {
+  if (name == ".") [[unlikely]] {
+    output_.advance_to(value, {}, statement());
+    if (listing_) listing_->directive(".org", expression_text(value));
+    return;
+  }
+  Symbol& symbol = expressions_.assign(expressions_.symbol(name), value, statement(), redefinable);
+  symbol.hidden_from_object = false;
+  if (!value.known()) symbol.place = keep(statement());
+  if (listing_) listing_->assignment(symbol);
+}
+
+void Assembler::run_keyword(const Keyword& keyword, Cursor& cursor) {
+  if (keyword.macro != nullptr) return input_.call(*keyword.macro);
+  Cursor operands = cursor;
+  keyword.handler(cursor);
+  cursor.expect_end();
+  if (listing_ && keyword.echo == Echo::Verbatim) {
+    listing_->directive(keyword.name, operands.take_rest());
+  }
+}
+
+void Assembler::read_instruction(std::string_view mnemonic, Cursor& cursor) {
+  const Target& chosen = target_ ? *target_ : target();
+  ParsedInstruction parsed;
+  parse_instruction({chosen, expressions_, reporter_}, mnemonic, cursor, parsed);
+  for (Extension* watcher : watchers_) watcher->on_instruction(mnemonic.data(), parsed);
+  output_.emit_instruction(parsed);
+  count_registers(parsed.registers);
+  if (listing_) listing_->instruction(chosen, parsed);
+}
+
+std::string_view BlockLine::text() const {
+  const char* end = start;
+  while (*end != '\n') ++end;
+  return {start, end};
+}
+
+std::optional<BlockLine> Assembler::next_block_line() {
+  Cursor& cursor = input_.cursor();
+  while (input_.next_line()) {
+    if (cursor.peek() == '#') input_.skip_hash_comment();
+    if (cursor.at_end()) continue;
+
+    input_.begin_statement();
+    Cursor operands = cursor;
+    const std::string_view word = operands.take_identifier();
+    // In YAML and in key = value blocks, a key may have the name of a macro.
+    const bool is_key = word.empty() || operands.peek() == ':' || at_assignment(operands);
+    const Keyword* keyword = is_key ? nullptr : keywords_.find(word);
+    if (keyword == nullptr || (keyword->macro == nullptr && !keyword->steers_input)) {
+      return BlockLine{input_.line_start(), cursor};
+    }
+    cursor = operands;
+    reporter_.attempt(statement(), [&] { run_keyword(*keyword, cursor); });
+  }
+  return std::nullopt;
+}
+
+}  // namespace wavesmith::assemble
