@@ -133,7 +133,7 @@ void Assembler::run_keyword(const Keyword& keyword, Cursor& cursor) {
 void Assembler::read_instruction(std::string_view mnemonic, Cursor& cursor) {
   const Target& chosen = target_ ? *target_ : target();
   ParsedInstruction parsed;
-  parse_instruction({chosen, expressions_, reporter_}, mnemonic, cursor, parsed);
+  fail_at(cursor.position(), "parse_instruction is not called here yet");
   for (Extension* watcher : watchers_) watcher->on_instruction(mnemonic.data(), parsed);
   output_.emit_instruction(parsed);
   count_registers(parsed.registers);
