@@ -1,5 +1,6 @@
 #include "assemble/assemble.h"
 
+#include "assemble/amdgpu/directives.h"
 #include "assemble/assembler.h"
 #include "assemble/directives.h"
 
@@ -23,6 +24,10 @@ Result assemble(const InputFile& source, const Options& options) {
   install_padding_directives(assembler);
   install_section_directives(assembler);
   install_symbol_directives(assembler);
+  install_target_directives(assembler);
+  install_kernel_directives(assembler);
+  install_kernel_code_directives(assembler);
+  install_metadata_directives(assembler);
   return assembler.run(source);
 }
 

@@ -116,7 +116,7 @@ Reference SymbolTable::resolve(uint32_t file, uint32_t index) const {
 
 bool SymbolTable::is_preemptible(const Reference& reference) const {
   return reference.global != Reference::kLocal && reference.symbol->visibility() == STV_DEFAULT &&
-         !(options_.symbolic && reference.symbol->section != SHN_UNDEF);
+         (!options_.symbolic || reference.symbol->section == SHN_UNDEF);
 }
 
 /// In the order in which the inputs that have any common symbols name them.

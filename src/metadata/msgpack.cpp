@@ -103,8 +103,8 @@ Document from_msgpack(ByteView bytes, std::string_view unwanted_key) {
   const std::unique_ptr<msgpack_unpacked, void (*)(msgpack_unpacked*)> guard(
       &unpacked, msgpack_unpacked_destroy);
   size_t offset = 0;
-  const msgpack_unpack_return status =
-      msgpack_unpack_next(&unpacked, as_text(bytes).data(), bytes.size(), &offset);
+  const msgpack_unpack_return status = msgpack_unpack_next(
+      &unpacked, reinterpret_cast<const char*>(bytes.data()), bytes.size(), &offset);
   if (status != MSGPACK_UNPACK_SUCCESS) {
     fail("the MessagePack metadata is {} at offset {:#x} of its note",
          status == MSGPACK_UNPACK_CONTINUE ? "cut short" : "corrupt or nested too deeply", offset);

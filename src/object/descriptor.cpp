@@ -182,8 +182,9 @@ int64_t KernelDescriptor::implied_user_sgprs() const {
 int64_t KernelDescriptor::total_sgprs() const {
   // gfx6 cannot turn the reservation off.
   const bool flat_scratch = !target_.has(Gfx7) || get(Field::ReserveFlatScratch) != 0;
-  return get(Field::NextFreeSgpr) + extra_sgprs(*target_.processor, get(Field::ReserveVcc) != 0,
-                                                flat_scratch, get(Field::ReserveXnackMask) != 0);
+  return std::min<int64_t>(get(Field::NextFreeSgpr), INT32_MAX) +
+         extra_sgprs(*target_.processor, get(Field::ReserveVcc) != 0, flat_scratch,
+                     get(Field::ReserveXnackMask) != 0);
 }
 
 unsigned KernelDescriptor::vgpr_granule() const {
@@ -199,7 +200,7 @@ int64_t KernelDescriptor::to_bits(Field field) const {
       return extra_blocks(target_.has(SgprInitBug) ? kSgprsWithInitBug : total_sgprs(),
                           kSgprGranule);
     case Field::AccumOffset: return extra_blocks(value, kAccumGranule);
-    case Field::NamedBarrierCount: return (value + kBarrierGranule - 1) / kBarrierGranule;
+    case Field::NamedBarrierCount: return value == 0 ? 0 : 1 + extra_blocks(value, kBarrierGranule);
     default: return value;
   }
 }
@@ -287,11 +288,15 @@ DescriptorBytes KernelDescriptor::encode() const {
     if (!has_field(*target_.processor, field)) {
       refuse(field, "does not exist on {}", target_.processor->name());
     }
-    check_range(field);
+    if (field != Field::NamedBarrierCount) check_range(field);
   }
   check_sgprs();
   check_vgprs();
+  check_range(Field::NamedBarrierCount);  // last, since the assembler only warns of it
+  return encode_unchecked();
+}
 
+DescriptorBytes KernelDescriptor::encode_unchecked() const {
   DescriptorBytes bytes{};
   for (const Field field : kFields) {
     if (row(field).word == Nowhere || !has_field(*target_.processor, field)) continue;

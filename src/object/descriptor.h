@@ -116,8 +116,14 @@ class KernelDescriptor {
   /// Throws FieldError if a field with no default was not stated.
   void check_complete() const;
 
-  /// The entry offset is left zero. Throws FieldError.
+  /// Throws FieldError if the value does not fit its field.
+  void check_range(Field field) const;
+
+  /// Checks everything. The entry offset is left zero. Throws FieldError.
   DescriptorBytes encode() const;
+
+  /// Checks nothing: each field keeps the bits that fit.
+  DescriptorBytes encode_unchecked() const;
 
   /// True if encode() gives these bytes, the entry offset aside.
   bool reproduces(const DescriptorBytes& bytes) const;
@@ -138,7 +144,6 @@ class KernelDescriptor {
   unsigned vgpr_granule() const;
   int64_t to_bits(Field field) const;
   void decode_sgprs(int64_t blocks);
-  void check_range(Field field) const;
   void check_sgprs() const;
   void check_vgprs() const;
 

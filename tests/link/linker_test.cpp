@@ -73,6 +73,7 @@ TEST(Linker, LaysOutAsLldDoes) {
   a.add("f", kText);
   const Linked linked(a);
   std::vector<std::string> places;
+  places.reserve(linked.object.sections.size());
   for (const elf::Section& section : linked.object.sections) {
     places.push_back(strformat("{} {:x}", section.name, section.address));
   }
