@@ -109,7 +109,6 @@ constexpr auto kFields = [] {
 
 constexpr int64_t kSgprGranule = 8;
 constexpr int64_t kAccumGranule = 4;
-constexpr int64_t kBarrierGranule = 4;
 constexpr int64_t kSgprsWithInitBug = 96;
 
 const Row& row(Field field) { return kRows[static_cast<size_t>(field)]; }
@@ -200,7 +199,6 @@ int64_t KernelDescriptor::to_bits(Field field) const {
       return extra_blocks(target_.has(SgprInitBug) ? kSgprsWithInitBug : total_sgprs(),
                           kSgprGranule);
     case Field::AccumOffset: return extra_blocks(value, kAccumGranule);
-    case Field::NamedBarrierCount: return value == 0 ? 0 : 1 + extra_blocks(value, kBarrierGranule);
     default: return value;
   }
 }
@@ -222,7 +220,6 @@ void KernelDescriptor::check_range(Field field) const {
       most = target_.has(Gfx10) ? INT32_MAX : target_.processor->sgprs;
       break;
     case Field::AccumOffset: most = (most + 1) * kAccumGranule; break;
-    case Field::NamedBarrierCount: most *= kBarrierGranule; break;
     case Field::KernargPreloadLength: most = target_.has(Gfx12_5) ? 32 : 16; break;
     default: break;
   }
@@ -288,11 +285,10 @@ DescriptorBytes KernelDescriptor::encode() const {
     if (!has_field(*target_.processor, field)) {
       refuse(field, "does not exist on {}", target_.processor->name());
     }
-    if (field != Field::NamedBarrierCount) check_range(field);
+    check_range(field);
   }
   check_sgprs();
   check_vgprs();
-  check_range(Field::NamedBarrierCount);  // last, since the assembler only warns of it
   return encode_unchecked();
 }
 
@@ -318,7 +314,6 @@ KernelDescriptor KernelDescriptor::decode(const DescriptorBytes& bytes, const Ta
       case Field::NextFreeVgpr: result.set(field, (bits + 1) * result.vgpr_granule()); break;
       case Field::NextFreeSgpr: result.decode_sgprs(bits); break;
       case Field::AccumOffset: result.set(field, (bits + 1) * kAccumGranule); break;
-      case Field::NamedBarrierCount: result.set(field, bits * kBarrierGranule); break;
       default: result.set(field, bits);
     }
   }
@@ -357,7 +352,9 @@ std::vector<Field> KernelDescriptor::printed_fields() const {
   std::vector<Field> fields;
   for (const Field field : kFields) {
     if (!has_field(*target_.processor, field)) continue;
-    if (field == Field::ReserveXnackMask && target_.xnack == Setting::Unsupported) continue;
+    if (field == Field::ReserveXnackMask &&
+        (target_.xnack == Setting::Unsupported || version_ >= 6))
+      continue;
     if (field == Field::UsesDynamicStack && version_ < 5 && get(field) == 0) continue;
     fields.push_back(field);
   }

@@ -101,6 +101,12 @@ TEST(Descriptor, HasLlvmsDefaults) {
   EXPECT_EQ(rsrc1("gfx1250"), 0xc00c0000);
 }
 
+TEST(Descriptor, CountsNamedBarriersInBlocks) {
+  KernelDescriptor descriptor = smallest("gfx1250");
+  descriptor.set(Field::NamedBarrierCount, 3);
+  EXPECT_EQ(load<uint32_t>(&descriptor.encode()[44]), 3 << 14);
+}
+
 TEST(Descriptor, NamesTheFieldThatIsWrong) {
   const auto expect = [](const char* id, Field field, int64_t value, const char* message) {
     KernelDescriptor descriptor = smallest(id);

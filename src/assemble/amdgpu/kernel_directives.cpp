@@ -74,15 +74,12 @@ class KernelDirectives : public Extension {
   }
 
  private:
-  /// LLVM checks neither values that come late nor the count of named barriers, so a fault in
-  /// those is a warning.
+  /// LLVM does not check values that come late, so a fault in those is only a warning.
   object::DescriptorBytes encode(Kernel& kernel) {
     try {
       return kernel.descriptor.encode();
     } catch (const object::FieldError& error) {
-      if (kernel.late.empty() && error.field() != Field::NamedBarrierCount) {
-        throw SourceError(kernel.blame(error), error.what());
-      }
+      if (kernel.late.empty()) throw SourceError(kernel.blame(error), error.what());
       as_.reporter().warn(kernel.blame(error), error.what());
       return kernel.descriptor.encode_unchecked();
     }
@@ -93,8 +90,7 @@ class KernelDirectives : public Extension {
       kernel.descriptor.check_complete();
       for (size_t i = 0; i < object::kFieldCount; ++i) {
         const auto field = static_cast<Field>(i);
-        if (kernel.descriptor.is_stated(field) && !kernel.is_late(field) &&
-            field != Field::NamedBarrierCount) {
+        if (kernel.descriptor.is_stated(field) && !kernel.is_late(field)) {
           kernel.descriptor.check_range(field);
         }
       }
