@@ -129,12 +129,15 @@ uint32_t FixupResolver::relocation_type(const Fixup& fixup, const Reduced& value
   fail_at(fixup.where, "the address of '{}' needs 4 or 8 bytes", value.plus->name);
 }
 
-PendingRelocation FixupResolver::relocation(Section& section, uint64_t offset, uint32_t type,
-                                            const Reduced& value, const char* where) {
-  PendingRelocation result{&section, offset, type, nullptr, nullptr, value.constant};
+PendingRelocation FixupResolver::relocation(const Fixup& fixup, uint32_t type,
+                                            const Reduced& value) {
+  PendingRelocation result{.section = &output_.section_at(fixup.fragment->section),
+                           .offset = offset_of(fixup),
+                           .type = type,
+                           .addend = value.constant};
   if (value.plus == nullptr) return result;
   Symbol& symbol = named_symbol(value);
-  if (!symbol.is_defined() && symbol.is_temporary()) fail_undefined(symbol, where);
+  if (!symbol.is_defined() && symbol.is_temporary()) fail_undefined(symbol, fixup.where);
   if (&symbol != value.plus) {
     result.addend = apply(Operator::Subtract, value.constant, expressions_.reduce(symbol).constant);
   }
@@ -186,8 +189,7 @@ std::optional<PendingRelocation> FixupResolver::resolve(const Fixup& fixup) {
     return std::nullopt;
   }
   if (branch) write_branch(fixup, 0);
-  return relocation(output_.section_at(fixup.fragment->section), offset_of(fixup),
-                    relocation_type(fixup, value, pc_relative), value, fixup.where);
+  return relocation(fixup, relocation_type(fixup, value, pc_relative), value);
 }
 
 PendingRelocation FixupResolver::resolve(const RelocationRequest& request) {
@@ -198,9 +200,16 @@ PendingRelocation FixupResolver::resolve(const RelocationRequest& request) {
     fail_at(request.where, "expected a place in a section, and a symbol with an offset");
   }
   const Location base = place.plus != nullptr ? place.plus->location : request.section->start();
-  return relocation(output_.section_at(base.anchor->section),
-                    base.section_offset() + static_cast<uint64_t>(place.constant), request.type,
-                    target, request.where);
+  if (target.plus != nullptr) {
+    if (!target.plus->is_defined() && target.plus->is_temporary())
+      fail_undefined(*target.plus, request.where);
+    target.plus->relocated = true;
+  }
+  return {.section = &output_.section_at(base.anchor->section),
+          .offset = base.section_offset() + static_cast<uint64_t>(place.constant),
+          .type = request.type,
+          .symbol = target.plus,
+          .addend = target.constant};
 }
 
 void FixupResolver::resolve_if_local_branch(const Fixup& fixup) {

@@ -34,8 +34,7 @@ class FixupResolver {
   void write_branch(const Fixup& fixup, int64_t distance);
   void write_constant(const Fixup& fixup, const Reduced& value);
   uint32_t relocation_type(const Fixup& fixup, const Reduced& value, bool pc_relative) const;
-  PendingRelocation relocation(Section& section, uint64_t offset, uint32_t type,
-                               const Reduced& value, const char* where);
+  PendingRelocation relocation(const Fixup& fixup, uint32_t type, const Reduced& value);
   [[noreturn]] void fail_undefined(const Symbol& symbol, const char* where) const;
 
   Output& output_;

@@ -158,17 +158,14 @@ void ArgumentList::parse_call(Cursor& cursor, std::span<const Parameter> paramet
     if (keyword.empty() && by_name) fail_at(where, "after a named argument, all must be named");
     by_name = !keyword.empty();
     const size_t index = by_name ? index_of_keyword(parameters, keyword) : position;
-    if (parameters.empty()) {
-      take(cursor, syntax);  // LLVM lets such a macro be given anything.
-    } else if (index >= parameters.size()) {
+    if (index >= parameters.size()) {
       fail_at(where, "too many arguments: the macro takes {}", parameters.size());
-    } else {
-      const bool special = syntax.alternate && (cursor.peek() == '%' || cursor.peek() == '<');
-      const bool rest = parameters[index].takes_rest && !special;
-      const char* text = cursor.position();
-      ranges_[index] = rest ? take_rest(cursor) : take(cursor, syntax);
-      ranges_[index].given = cursor.position() != text;
     }
+    const bool special = syntax.alternate && (cursor.peek() == '%' || cursor.peek() == '<');
+    const bool rest = parameters[index].takes_rest && !special;
+    const char* text = cursor.position();
+    ranges_[index] = rest ? take_rest(cursor) : take(cursor, syntax);
+    ranges_[index].given = cursor.position() != text;
     cursor.accept(',');
   }
   for (size_t i = 0; i < parameters.size(); ++i) {

@@ -60,7 +60,10 @@ class ObjectBuilder {
   static bool belongs_in_object(const Symbol& symbol) {
     if (symbol.relocated) return true;
     if (symbol.superseded || symbol.hidden_from_object || symbol.type == STT_SECTION) return false;
-    return !symbol.is_temporary();
+    const bool described =
+        symbol.has_binding || symbol.type != STT_NOTYPE || symbol.visibility != STV_DEFAULT;
+    const bool used = symbol.referenced && !symbol.weak_reference;
+    return !symbol.is_temporary() && (symbol.is_defined() || described || used);
   }
 
   void add_symbol(Symbol& symbol) {
@@ -87,16 +90,12 @@ class ObjectBuilder {
     symbol.object_index = append(entry);
   }
 
-  /// False for a variable that rests on something undefined, which is simply left out.
+  /// False for another name of something that is not here, which is simply left out.
   bool has_value(const Symbol& symbol, const Reduced& value) const {
-    const bool sound = value.fault == Reduced::Fault::None;
-    if (sound || value.fault == Reduced::Fault::NotLinear) {
-      for (const Symbol* term : {value.plus, value.minus}) {
-        if (term != nullptr && term->kind != Symbol::Kind::Label) return false;
-      }
+    if (value.fault != Reduced::Fault::None || value.minus != nullptr) {
+      fail_at(symbol.place, "'{}' has no value: {}", symbol.name, expressions_.explain(value));
     }
-    if (sound && value.minus == nullptr) return true;
-    fail_at(symbol.place, "'{}' has no value: {}", symbol.name, expressions_.explain(value));
+    return value.plus == nullptr || value.plus->kind == Symbol::Kind::Label;
   }
 
   uint32_t append(const elf::Symbol& entry) {

@@ -111,8 +111,9 @@ class PaddingDirectives : public Extension {
       size = size < 0 ? 0 : kLargestSize;
       as_.reporter().warn(as_.statement(), strformat("the size is taken as {}", size));
     }
-    // As in GNU as, the value has four bytes at most, and zeros follow it.
-    const auto kept = static_cast<unsigned>(std::min<int64_t>(size, 4));
+    // LLVM keeps only four bytes of the value, unless the count is not known yet.
+    const bool counted = as_.expressions().reduce(count).is_absolute();
+    const auto kept = static_cast<unsigned>(counted ? std::min<int64_t>(size, 4) : size);
     const uint64_t value = cursor.accept(',') ? parse_filler(cursor, kept) : 0;
     repeat(count, {value, static_cast<uint8_t>(size)});
   }
