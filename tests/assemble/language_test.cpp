@@ -8,6 +8,7 @@
 #include "assemble/assemble.h"
 #include "elf/relocation.h"
 #include "elf/writer.h"
+#include "support/format.h"
 
 namespace wavesmith::assemble {
 namespace {
