@@ -55,6 +55,7 @@ conformance: program corpus
 	for mode in assemble link roundtrip edit; do \
 	  python3 -m conformance.objects $$mode $(PROGRAM) || exit; \
 	done
+	python3 -m conformance.debug_info $(PROGRAM)
 
 bench: program corpus
 	python3 -m bench.speed $(PROGRAM)

@@ -2,6 +2,7 @@
 
 #include "assemble/amdgpu/directives.h"
 #include "assemble/assembler.h"
+#include "assemble/debug/directives.h"
 #include "assemble/directives.h"
 
 namespace wavesmith::assemble {
@@ -28,6 +29,8 @@ Result assemble(const InputFile& source, const Options& options) {
   install_kernel_directives(assembler);
   install_kernel_code_directives(assembler);
   install_metadata_directives(assembler);
+  install_frame_directives(assembler);
+  install_line_directives(assembler, source);
   return assembler.run(source);
 }
 

@@ -53,8 +53,11 @@ struct Options {
   Product product = Product::Object;
   bool show_encoding = false;  ///< Text gives each instruction's bytes in a comment.
 
-  bool debug_source = false;   ///< Describe the assembly source itself in DWARF, as -g does.
-  unsigned dwarf_version = 0;  ///< Zero for the default.
+  bool debug_source = false;    ///< Describe the assembly source itself in DWARF, as -g does.
+  unsigned dwarf_version = 0;   ///< Zero for the default.
+  std::string debug_directory;  ///< Recorded as the compilation's, in place of the working one.
+  std::string debug_main_file;  ///< Recorded in place of the source's own name.
+  std::vector<std::pair<std::string, std::string>> debug_prefix_map;  ///< Old and new path starts.
 };
 
 struct Result {

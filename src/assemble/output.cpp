@@ -27,6 +27,7 @@ Section& Output::section(const SectionSpec& spec) {
 }
 
 void Output::switch_to(Destination destination) {
+  if (observer_ != nullptr && destination != destination_) observer_->on_leaving_section();
   destination_ = destination;
   std::list<Fragment>& fragments = destination.section->subsections[destination.subsection];
   if (fragments.empty()) fragments.push_back({{.section = destination.section->index}});
@@ -40,6 +41,7 @@ void Output::require_contents() const {
 }
 
 void Output::emit(ByteView bytes) {
+  announce_data();
   if (current_section().has_contents()) {
     std::ranges::copy(bytes, fragment_->bytes.extend(bytes.size()));
     return;
@@ -49,6 +51,7 @@ void Output::emit(ByteView bytes) {
 }
 
 void Output::emit_integer(uint64_t value, size_t size) {
+  announce_data();
   if (!current_section().has_contents()) return emit({reinterpret_cast<uint8_t*>(&value), size});
   store(fragment_->bytes.extend(size), value);
 }

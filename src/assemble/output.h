@@ -51,11 +51,28 @@ class Output {
   struct Destination {
     Section* section = nullptr;
     uint32_t subsection = 0;
+
+    bool operator==(const Destination&) const = default;
+  };
+
+  /// Hears of what decides the address of a .loc.
+  class Observer {
+   public:
+    virtual ~Observer() = default;
+    virtual void before_data() = 0;
+    virtual void on_leaving_section() = 0;
   };
 
   /// Starts in .text.
   Output(const Limits& limits, Sources& sources, ExpressionContext& expressions,
          Reporter& reporter);
+
+  void set_observer(Observer& observer) { observer_ = &observer; }
+
+  /// Tells the observer that data, not padding, comes next. The `emit` functions do so themselves.
+  void announce_data() {
+    if (observer_ != nullptr) observer_->before_data();
+  }
 
   // Sections.
 
@@ -137,6 +154,7 @@ class Output {
   std::map<SectionKey, Section*> sections_by_key_;
   Destination destination_;
   Fragment* fragment_ = nullptr;
+  Observer* observer_ = nullptr;
   std::vector<Fixup> fixups_;
   std::vector<RelocationRequest> requests_;
   uint64_t claimed_ = 0;

@@ -115,6 +115,7 @@ class PaddingDirectives : public Extension {
     const bool counted = as_.expressions().reduce(count).is_absolute();
     const auto kept = static_cast<unsigned>(counted ? std::min<int64_t>(size, 4) : size);
     const uint64_t value = cursor.accept(',') ? parse_filler(cursor, kept) : 0;
+    if (count.number != 0) as_.output().announce_data();
     repeat(count, {value, static_cast<uint8_t>(size)});
   }
 

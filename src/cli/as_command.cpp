@@ -132,6 +132,9 @@ Request parse_request(Arguments arguments) {
     throw UsageError("-c and -S write one file for each input, so -o takes only one input");
   }
   request.assembly = source.settle();
+  if (request.assembly.debug_source && request.assembly.dwarf_version == 0) {
+    request.assembly.dwarf_version = 5;  // As in clang; llvm-mc's default is 4.
+  }
   if (request.text) request.assembly.product = assemble::Product::Text;
   return request;
 }

@@ -34,6 +34,18 @@ SourceOptions::SourceOptions(OptionParser& parser) {
                  options_.dwarf_version = static_cast<unsigned>(parse_count(text, 5));
                  if (options_.dwarf_version < 2) fail("the oldest version is 2");
                });
+  parser.value("-fdebug-compilation-dir", "DIR", "Record DIR in place of the working directory",
+               options_.debug_directory);
+  parser.value("-ffile-compilation-dir", "DIR", "", options_.debug_directory);
+  parser.value("-main-file-name", "NAME", "", options_.debug_main_file);
+  const auto map_prefix = [this](const std::string& rule) {
+    const size_t equals = rule.find('=');
+    if (equals == std::string::npos) fail("expected OLD=NEW, not '{}'", rule);
+    options_.debug_prefix_map.emplace_back(rule.substr(0, equals), rule.substr(equals + 1));
+  };
+  parser.value("-fdebug-prefix-map", "OLD=NEW", "Record paths that start with OLD under NEW",
+               map_prefix);
+  parser.value("-ffile-prefix-map", "OLD=NEW", "", map_prefix);
   const auto set_warnings = [this](Warnings mode) {
     return [this, mode] { options_.warnings = mode; };
   };
