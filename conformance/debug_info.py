@@ -48,8 +48,11 @@ def with_lines(rng: random.Random) -> Source:
         line = max(0, line + rng.choice([0, 0, 1, -5, -6, 8, 9, 300, -200, rng.randint(-7, 10)]))
         chosen = rng.sample([*options, f"discriminator {rng.randrange(300)}"], rng.randrange(3))
         loc = f".loc {rng.choice(numbers)} {line} {rng.randrange(200)} {' '.join(chosen)}"
-        rare = rng.choice([rng.choice(SECTIONS), f".loc_label table{i}"])
-        lines += rng.choices([loc, code(rng), code(rng), rare], [10, 6, 6, 1], k=3)
+        lines += rng.choices(
+            [loc, code(rng), code(rng), rng.choice(SECTIONS)], [20, 12, 12, 1], k=3
+        )
+        if rng.random() < 0.05:
+            lines.append(f".loc_label table{i}")
     return [], lines
 
 
@@ -73,6 +76,8 @@ def with_frames(rng: random.Random) -> Source:
     lines = [f".cfi_sections {sections}"]
     for _ in range(rng.randint(1, 5)):
         lines += [rng.choice(SECTIONS), rng.choice([".cfi_startproc", ".cfi_startproc simple"])]
+        if ".eh_frame" in sections:  # LLVM lets the last frame's offset leak past a new CIE.
+            lines.append(".cfi_def_cfa_offset 8")
         lines += [rng.choice([code(rng), f".cfi_{frame_step(rng)}"]) for _ in range(12)]
         lines.append(".cfi_endproc")
     return [], lines

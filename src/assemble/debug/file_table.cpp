@@ -82,7 +82,7 @@ void FileTable::write(DwarfWriter& out, const Options& options, unsigned version
   }
   out.string("");
   for (const auto& [number, entry] : entries_) {
-    out.string(mapped_path(options, entry.file.name));
+    out.string(entry.file.name);
     out.uleb(entry.directory);
     out.uleb(0);  // The time and the size are not known.
     out.uleb(0);
@@ -106,7 +106,11 @@ void FileTable::write_version_5(DwarfWriter& out, const Options& options) {
   write_string_offset(out, mapped_path(options, main));
   for (const std::string& path : directories_) write_string_offset(out, mapped_path(options, path));
 
-  if (!entries_.contains(0)) entries_[0] = entries_.at(1);
+  if (entries_.contains(0)) {
+    entries_[0].file.name = mapped_path(options, entries_[0].file.name);
+  } else {
+    entries_[0] = entries_.at(1);
+  }
   const bool has_contents = std::ranges::any_of(
       entries_, [](const auto& numbered) { return numbered.second.file.contents.has_value(); });
   columns.emplace_back(FileColumn::DirectoryIndex, Form::UnsignedData);
@@ -116,7 +120,7 @@ void FileTable::write_version_5(DwarfWriter& out, const Options& options) {
   out.uleb(entries_.size());
   for (const auto& [number, entry] : entries_) {
     const SourceFile& file = entry.file;
-    write_string_offset(out, mapped_path(options, file.name));
+    write_string_offset(out, file.name);
     out.uleb(entry.directory);
     if (!without_checksum_ && file.checksum) out.bytes(*file.checksum);
     // An empty string stands for contents that are not given, so an empty file gets a newline.

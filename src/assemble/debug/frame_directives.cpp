@@ -177,7 +177,7 @@ class FrameDirectives final : public Extension {
       fail_at(where, "expected the encoding of an absolute or PC-relative pointer of a fixed size");
     }
     cursor.expect(',');
-    pointer.symbol = &as_.parse_symbol(cursor);
+    pointer.symbol = cursor.take_name();
     return pointer;
   }
 

@@ -21,7 +21,8 @@ constexpr uint8_t kSignedRelativeWord = 0x1b;
 class FrameWriter {
  public:
   FrameWriter(Assembler& assembler, FrameSection section)
-      : out_(assembler),
+      : expressions_(assembler.expressions()),
+        out_(assembler),
         for_exceptions_(section == FrameSection::Exceptions),
         dwarf_version_(requested_dwarf_version(assembler.options())) {}
 
@@ -57,14 +58,14 @@ class FrameWriter {
 
   /// In the order by which LLVM sorts frames, where the default return column comes last.
   static CommonPart common_part(const Frame* frame) {
-    const Symbol* personality = frame->personality.symbol;
-    return {personality ? personality->name : "",
+    const std::optional<std::string>& personality = frame->personality.symbol;
+    return {personality ? std::string_view(*personality) : "",
             frame->personality.encoding,
             frame->lsda.encoding,
             frame->is_signal_frame,
             frame->is_simple,
             frame->return_column == kPcRegister ? UINT64_MAX : frame->return_column,
-            frame->lsda.symbol != nullptr};
+            frame->lsda.symbol.has_value()};
   }
 
   bool can_share(const Frame* a, const Frame* b) const {
@@ -107,10 +108,10 @@ class FrameWriter {
     const uint64_t size = offset_from(address, frame.end);
     if (for_exceptions_) {
       out_.distance(common, out_.mark(), dwarf::kOffsetSize);
-      write_pointer({&out_.label_at(frame.start), kSignedRelativeWord});
+      out_.distance(out_.mark(), out_.label_at(frame.start), sizeof(int32_t));
       out_.put(static_cast<uint32_t>(size));
       out_.uleb(frame.lsda.symbol ? frame.lsda.size() : 0);
-      if (frame.lsda.symbol) write_pointer(frame.lsda);
+      write_pointer(frame.lsda);
     } else {
       out_.offset(common);
       out_.address(out_.label_at(frame.start));
@@ -131,10 +132,12 @@ class FrameWriter {
   }
 
   void write_pointer(const EncodedPointer& pointer) {
+    if (!pointer.symbol) return;
+    Symbol& symbol = expressions_.symbol(*pointer.symbol);
     if (kPointerBase.get(pointer.encoding) == kRelativeToItself) {
-      out_.distance(out_.mark(), *pointer.symbol, pointer.size());
+      out_.distance(out_.mark(), symbol, pointer.size());
     } else {
-      out_.reference(*pointer.symbol, 0, pointer.size());
+      out_.reference(symbol, 0, pointer.size());
     }
   }
 
@@ -154,6 +157,7 @@ class FrameWriter {
     }
   }
 
+  ExpressionContext& expressions_;
   DwarfWriter out_;
   bool for_exceptions_;
   unsigned dwarf_version_;

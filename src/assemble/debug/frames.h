@@ -13,7 +13,7 @@ inline constexpr uint64_t kPcRegister = 16;
 
 /// The address of a symbol, in one of the DW_EH_PE_* encodings.
 struct EncodedPointer {
-  Symbol* symbol = nullptr;
+  std::optional<std::string> symbol;  ///< By name: one that is never written is not imported.
   uint8_t encoding = 0;
 
   /// 0 if the encoding is not one that can be written.
