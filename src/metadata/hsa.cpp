@@ -68,6 +68,7 @@ constexpr Key kKernel[] = {
     maps(".args", Optional, Many, kArgument),
     {".reqd_workgroup_size", kInteger, Optional, Three},
     {".workgroup_size_hint", kInteger, Optional, Three},
+    {".cluster_dims", kInteger, Optional, Three},
     {".vec_type_hint", kString},
     {".device_enqueue_symbol", kString},
     {".kernarg_segment_size", kInteger, Required},

@@ -178,12 +178,18 @@ int64_t KernelDescriptor::implied_user_sgprs() const {
   return static_cast<int64_t>(count);
 }
 
-int64_t KernelDescriptor::total_sgprs() const {
+int64_t KernelDescriptor::reserved_sgprs() const {
   // gfx6 cannot turn the reservation off.
   const bool flat_scratch = !target_.has(Gfx7) || get(Field::ReserveFlatScratch) != 0;
-  return std::min<int64_t>(get(Field::NextFreeSgpr), INT32_MAX) +
-         extra_sgprs(*target_.processor, get(Field::ReserveVcc) != 0, flat_scratch,
+  return extra_sgprs(*target_.processor, get(Field::ReserveVcc) != 0, flat_scratch,
                      get(Field::ReserveXnackMask) != 0);
+}
+
+int64_t KernelDescriptor::total_sgprs() const {
+  // Preloaded arguments need their registers even if the code never names them.
+  const int64_t preloaded = get(Field::KernargPreloadLength) != 0 ? get(Field::UserSgprCount) : 0;
+  const int64_t numbered = std::max(get(Field::NextFreeSgpr), preloaded);
+  return std::min<int64_t>(numbered, INT32_MAX) + reserved_sgprs();
 }
 
 unsigned KernelDescriptor::vgpr_granule() const {
@@ -325,8 +331,7 @@ KernelDescriptor KernelDescriptor::decode(const DescriptorBytes& bytes, const Ta
 void KernelDescriptor::decode_sgprs(int64_t blocks) {
   const int64_t most = target_.processor->sgprs;
   const auto fill_blocks = [&] {
-    set(Field::NextFreeSgpr, 0);
-    set(Field::NextFreeSgpr, std::min((blocks + 1) * kSgprGranule - total_sgprs(), most));
+    set(Field::NextFreeSgpr, std::min((blocks + 1) * kSgprGranule - reserved_sgprs(), most));
   };
   if (target_.has(Gfx10)) return set(Field::NextFreeSgpr, most);
   if (has_field(*target_.processor, Field::ReserveFlatScratch)) {

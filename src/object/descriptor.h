@@ -141,6 +141,7 @@ class KernelDescriptor {
   int64_t total_sgprs() const;
 
  private:
+  int64_t reserved_sgprs() const;
   unsigned vgpr_granule() const;
   int64_t to_bits(Field field) const;
   void decode_sgprs(int64_t blocks);

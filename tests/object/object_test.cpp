@@ -101,6 +101,15 @@ TEST(Descriptor, HasLlvmsDefaults) {
   EXPECT_EQ(rsrc1("gfx1250"), 0xc00c0000);
 }
 
+TEST(Descriptor, AllocatesTheRegistersOfPreloadedArguments) {
+  KernelDescriptor descriptor = smallest("gfx942");
+  descriptor.set(Field::AccumOffset, 4);
+  descriptor.set(Field::UserSgprCount, 15);
+  EXPECT_EQ(load<uint32_t>(&descriptor.encode()[48]), 0x00ac0040);
+  descriptor.set(Field::KernargPreloadLength, 2);
+  EXPECT_EQ(load<uint32_t>(&descriptor.encode()[48]), 0x00ac0080);
+}
+
 TEST(Descriptor, CountsNamedBarriersInBlocks) {
   KernelDescriptor descriptor = smallest("gfx1250");
   descriptor.set(Field::NamedBarrierCount, 3);
