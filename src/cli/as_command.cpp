@@ -51,16 +51,6 @@ constexpr std::string_view kIdleFlags[] = {"-fPIC",
                                            "-fintegrated-as",
                                            "-Wno-unused-command-line-argument"};
 
-std::vector<std::string> split_at_commas(std::string_view list) {
-  std::vector<std::string> items;
-  for (size_t start = 0; start <= list.size();) {
-    const size_t end = std::min(list.find(',', start), list.size());
-    items.emplace_back(list.substr(start, end - start));
-    start = end + 1;
-  }
-  return items;
-}
-
 struct Request {
   std::vector<std::string> inputs;
   std::string output;

@@ -22,7 +22,7 @@ BinaryReader::BinaryReader(OptionParser& parser) {
   container::Selection& selection = options.selection;
   parser.value("--target", "ID,...", "Only code that runs on this processor or target ID",
                [&](const std::string& list) {
-                 for (std::string& id : split_list(list))
+                 for (std::string& id : split_at_commas(list))
                    selection.targets.push_back(std::move(id));
                });
   parser.value("--kernel", "TEXT", "Only kernels with TEXT in their name; ^ and $ match its ends",
@@ -90,14 +90,6 @@ void BinaryReader::show_progress(const InputFile& file, double done) {
 void BinaryReader::erase_progress() {
   if (progress_shown_) std::fputs("\r\x1b[K", stderr);
   progress_shown_ = false;
-}
-
-std::vector<std::string> split_list(const std::string& list) {
-  std::vector<std::string> items;
-  for (size_t start = 0; start < list.size(); start += items.back().size() + 1) {
-    items.push_back(list.substr(start, list.find(',', start) - start));
-  }
-  return items;
 }
 
 }  // namespace wavesmith::cli

@@ -43,7 +43,4 @@ class BinaryReader {
   bool failed_ = false;
 };
 
-/// The items of "a,b,c".
-std::vector<std::string> split_list(const std::string& list);
-
 }  // namespace wavesmith::cli

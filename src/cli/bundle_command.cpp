@@ -51,7 +51,7 @@ BundleOptions parse_options(Arguments arguments) {
   parser.value("-o", "FILE", "The bundle to write", options.output);
   parser.value("--targets", "ID,...", "An entry ID for each file (default: from its header)",
                [&](const std::string& list) {
-                 for (std::string& id : split_list(list)) options.ids.push_back(std::move(id));
+                 for (std::string& id : split_at_commas(list)) options.ids.push_back(std::move(id));
                });
   parser.value("--host", "TRIPLE", "For the empty host entry, when --targets is not given",
                options.host);

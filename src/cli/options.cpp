@@ -179,6 +179,16 @@ uint64_t parse_count(std::string_view text, uint64_t largest) {
   return count;
 }
 
+std::vector<std::string> split_at_commas(std::string_view list) {
+  std::vector<std::string> items;
+  for (size_t start = 0; start <= list.size();) {
+    const size_t end = std::min(list.find(',', start), list.size());
+    items.emplace_back(list.substr(start, end - start));
+    start = end + 1;
+  }
+  return items;
+}
+
 void print_version() { write_file("-", std::string_view("wavesmith " WAVESMITH_VERSION "\n")); }
 
 }  // namespace wavesmith::cli

@@ -68,6 +68,9 @@ class OptionParser {
 /// A decimal or 0x number from 0 to `largest`. Throws Error.
 uint64_t parse_count(std::string_view text, uint64_t largest = UINT64_MAX);
 
+/// The items of "a,b,c".
+std::vector<std::string> split_at_commas(std::string_view list);
+
 /// Writes "wavesmith VERSION" to standard output.
 void print_version();
 
