@@ -9,7 +9,8 @@ set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 add_custom_command(
   OUTPUT ${generated}/stamp
-  BYPRODUCTS ${generated}/features.h ${generated}/processors.inc
+  BYPRODUCTS ${generated}/features.h ${generated}/vocabulary.h ${generated}/opcodes.h
+             ${generated}/processors.inc ${generated}/named_values.inc ${generated}/forms.inc
   COMMAND isagen ${PROJECT_SOURCE_DIR}/isa ${generated}
   COMMAND ${CMAKE_COMMAND} -E touch ${generated}/stamp
   DEPENDS isagen ${tables}

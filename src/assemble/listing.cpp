@@ -67,7 +67,7 @@ void Listing::append_encoding(const ParsedInstruction& parsed, std::string_view 
   start_comment(line_start);
   text_ += "encoding: [";
   for (size_t i = 0; i < parsed.instruction.size; ++i) {
-    const uint8_t byte = parsed.instruction.bits[i];
+    const uint8_t byte = parsed.instruction.bytes()[i];
     if (i != 0) text_ += ',';
     if (i >= fixup.offset && i < fixup.offset + fixup_size(fixup.kind)) {
       text_ += 'A';

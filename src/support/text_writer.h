@@ -51,7 +51,8 @@ class TextWriter {
     next_ += size;
   }
 
-  void put_decimal(int64_t value) { next_ = std::to_chars(next_, next_ + kSlack, value).ptr; }
+  template <std::integral Integer>
+  void put_decimal(Integer value) { next_ = std::to_chars(next_, next_ + kSlack, value).ptr; }
 
   /// Lower case, after "0x".
   void put_hex(uint64_t value) {

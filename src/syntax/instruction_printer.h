@@ -13,12 +13,16 @@ namespace wavesmith {
 /// The room that print_instruction needs, besides the length of `symbolic`.
 inline constexpr size_t kMaxInstructionText = 512;
 
+/// LLVM prints a few operands in ways that drop some of their bits, such as s_waitcnt's unused
+/// ones. Exact prints those as numbers, and everything else as LLVM does.
+enum class Spelling : uint8_t { Exact, Llvm };
+
 /// Writes no indent and no newline. If `symbolic` is given, it stands for the branch distance or
 /// the literal.
 void print_instruction(const Target& target, const Instruction& instruction, TextWriter& out,
-                       std::string_view symbolic = {});
+                       std::string_view symbolic = {}, Spelling spelling = Spelling::Exact);
 
 std::string instruction_text(const Target& target, const Instruction& instruction,
-                             std::string_view symbolic = {});
+                             std::string_view symbolic = {}, Spelling spelling = Spelling::Exact);
 
 }  // namespace wavesmith

@@ -3,8 +3,8 @@
 #include <iostream>
 #include <iterator>
 
-#include "processors.h"
-#include "records.h"
+#include "array.h"
+#include "decode_table.h"
 
 namespace wavesmith::isagen {
 namespace {
@@ -22,10 +22,16 @@ std::string as_header(const std::string& declarations) {
                    declarations);
 }
 
-void generate(const std::string& tables, const std::string& output) {
-  const ProcessorTree processors(read_records(tables + "/processors.isa"));
-  write_generated(output + "/features.h", as_header(processors.features_header()));
-  write_generated(output + "/processors.inc", processors.processor_arrays());
+void generate(const std::string& folder, const std::string& output) {
+  const Tables tables(folder);
+  const Forms forms(tables);
+  const std::string groups = enum_definition("NameGroup", "uint8_t", tables.symbols.groups());
+  write_generated(output + "/features.h", as_header(tables.processors.features_header()));
+  write_generated(output + "/vocabulary.h", as_header(tables.vocabulary.enums() + groups));
+  write_generated(output + "/opcodes.h", as_header(forms.opcode_enum()));
+  write_generated(output + "/processors.inc", tables.processors.processor_arrays());
+  write_generated(output + "/named_values.inc", tables.symbols.arrays());
+  write_generated(output + "/forms.inc", forms.arrays() + decode_arrays(tables, forms));
 }
 
 }  // namespace

@@ -1,16 +1,12 @@
 #include "processors.h"
 
-#include <algorithm>
+#include "array.h"
 
 namespace wavesmith::isagen {
 namespace {
 
 constexpr size_t kMaxProcessors = 63;
 constexpr size_t kMaxFeatures = 64;
-
-bool contains(const Words& words, const std::string& word) {
-  return std::ranges::find(words, word) != words.end();
-}
 
 }  // namespace
 
@@ -29,6 +25,9 @@ ProcessorTree::ProcessorTree(const std::vector<Record>& records) {
     if (size() > kMaxProcessors || features_.size() > kMaxFeatures) {
       record.fail("a set of processors or features must fit in 64 bits");
     }
+  }
+  for (size_t i = 0; i < size(); ++i) {
+    for (const std::string& name : processors_[i].features) sets_[name] |= ProcessorSet{1} << i;
   }
 }
 
@@ -66,21 +65,23 @@ ProcessorSet ProcessorTree::select(const Record& record, const std::string& list
   ProcessorSet set = list.starts_with('!') ? all() : 0;
   for (const std::string& term : split(list, ',')) {
     const bool negated = term.starts_with('!');
-    const std::string name = term.substr(negated ? 1 : 0);
-    ProcessorSet named = 0;
-    for (size_t i = 0; i < size(); ++i) {
-      if (processors_[i].features.contains(name)) named |= ProcessorSet{1} << i;
-    }
-    if (named == 0) record.fail("no processor is or has '{}'", name);
-    set = negated ? set & ~named : set | named;
+    const auto named = sets_.find(term.substr(negated ? 1 : 0));
+    if (named == sets_.end()) record.fail("no processor is or has '{}'", term);
+    set = negated ? set & ~named->second : set | named->second;
+  }
+  return set;
+}
+
+ProcessorSet ProcessorTree::of_generation(int major) const {
+  ProcessorSet set = 0;
+  for (size_t i = 0; i < size(); ++i) {
+    if (processors_[i].version[0] == std::to_string(major)) set |= ProcessorSet{1} << i;
   }
   return set;
 }
 
 std::string ProcessorTree::features_header() const {
-  std::string text = "enum class Feature : uint8_t {\n";
-  for (const std::string& feature : features_) text += strformat("  {},\n", camel_case(feature));
-  return text + "};\n";
+  return enum_definition("Feature", "uint8_t", features_);
 }
 
 std::string ProcessorTree::processor_row(size_t index) const {

@@ -24,6 +24,9 @@ class ProcessorTree {
   /// it: "gfx8,!gfx10" is gfx8 and gfx9. A list that opens with '!' starts from all.
   ProcessorSet select(const Record& record, const std::string& list) const;
 
+  bool knows(const std::string& name) const { return sets_.contains(name); }
+  ProcessorSet of_generation(int major) const;
+
   std::string features_header() const;
   std::string processor_arrays() const;
 
@@ -43,6 +46,7 @@ class ProcessorTree {
   Words features_;
   std::map<std::string, Node> nodes_;
   std::vector<Node> processors_;
+  std::map<std::string, ProcessorSet> sets_;
 };
 
 }  // namespace wavesmith::isagen

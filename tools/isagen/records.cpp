@@ -1,5 +1,6 @@
 #include "records.h"
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <fstream>
@@ -48,8 +49,10 @@ std::vector<Record> read_records(const std::string& path) {
 
 Words split(std::string_view text, char separator) {
   Words parts;
-  std::istringstream stream{std::string(text)};
-  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  while (!text.empty()) {
+    parts.emplace_back(text.substr(0, text.find(separator)));
+    text.remove_prefix(std::min(parts.back().size() + 1, text.size()));
+  }
   return parts;
 }
 
@@ -57,6 +60,15 @@ std::pair<std::string, std::string> split_once(std::string_view text, char separ
   const size_t at = text.find(separator);
   if (at == std::string_view::npos) return {std::string(text), ""};
   return {std::string(text.substr(0, at)), std::string(text.substr(at + 1))};
+}
+
+bool contains(const Words& words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+size_t index_of(const Words& words, std::string_view word) {
+  if (!contains(words, word)) fail("'{}' is not declared", word);
+  return std::ranges::find(words, word) - words.begin();
 }
 
 std::string join(const Words& words, std::string_view separator) {

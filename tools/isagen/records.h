@@ -42,6 +42,11 @@ Words split(std::string_view text, char separator);
 /// The text before and after the first separator; without one, the second is empty.
 std::pair<std::string, std::string> split_once(std::string_view text, char separator);
 
+bool contains(const Words& words, std::string_view word);
+
+/// Fails if the word is not there.
+size_t index_of(const Words& words, std::string_view word);
+
 std::string join(const Words& words, std::string_view separator);
 
 /// sgpr_init_bug becomes SgprInitBug, and gfx10_3 becomes Gfx10_3.

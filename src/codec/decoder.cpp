@@ -1,0 +1,90 @@
+#include "codec/decoder.h"
+
+#include <algorithm>
+
+#include "codec/image.h"
+#include "codec/operand_size.h"
+#include "codec/registers.h"
+#include "isa/decode_index.h"
+
+namespace wavesmith {
+namespace {
+
+const Form* first_match(const Target& target, const uint16_t* candidates,
+                        const InstructionBits& bits) {
+  for (; *candidates != kNoForm; ++candidates) {
+    const Form& form = tables::kForms[*candidates];
+    if (!is_available(form, target)) continue;
+    const Encoding& encoding = form.shape().encoding();
+    if (encoding.identifies(bits) && encoding.opcode.get(bits) == form.number) return &form;
+  }
+  return nullptr;
+}
+
+/// Grows the instruction by its literal, if it has one; false if an operand names nothing.
+bool measure_operands(const Target& target, const Shape& shape, Instruction& instruction) {
+  const auto add_literal = [&](unsigned bytes) {
+    instruction.size = std::max<unsigned>(instruction.size, shape.size + bytes);
+  };
+  for (const Operand& operand : shape.positional()) {
+    if (operand.kind == OperandKind::Register) [[likely]] {
+      const unsigned code = instruction.register_code(operand);
+      if (code::is_literal(code, *target.processor)) {
+        if (!operand.is(OperandFlag::Literal)) return false;
+        add_literal(code == code::kLiteral ? 4 : 8);
+      } else if (!operand.is(OperandFlag::OrOff) &&
+                 !is_nameable(*target.processor, code, operand_dwords(target, instruction, operand))) {
+        return false;
+      }
+    } else if (operand.kind == OperandKind::Constant) {
+      add_literal(operand.type == ValueType::F64 ? 8 : 4);
+    } else if (operand.kind == OperandKind::ImageAddress) {
+      instruction.size += 4 * instruction.get(Field::Nsa);
+      if (read_image_address(target, instruction, operand).size() == 0) return false;
+    }
+  }
+  return true;
+}
+
+bool names_its_dpp_pattern(const Target& target, const Instruction& instruction) {
+  constexpr unsigned kQuadPatterns = 256;
+  const unsigned pattern = instruction.get(Field::DppCtrl);
+  return pattern < kQuadPatterns || name_of(NameGroup::DppPattern, pattern, *target.processor) != nullptr;
+}
+
+void keep_bytes(InstructionBits& bits, unsigned count) {
+  for (uint64_t& word : bits.words) {
+    word &= low_mask(count * 8);
+    count -= std::min<unsigned>(count, sizeof word);
+  }
+}
+
+}  // namespace
+
+bool decode(const Target& target, ByteView code, Instruction& instruction) {
+  instruction = {};
+  if (code.size() >= sizeof instruction.bits) [[likely]] {
+    instruction.bits = load<InstructionBits>(code.data());
+  } else {
+    std::ranges::copy(code, instruction.bits.data());
+  }
+  const auto first_word = static_cast<uint32_t>(instruction.bits.words[0]);
+  instruction.form =
+      first_match(target, decode_candidates(*target.processor, first_word), instruction.bits);
+  if (instruction.form == nullptr) return false;
+  const Shape& shape = instruction.shape();
+  instruction.size = shape.size;
+  if (!measure_operands(target, shape, instruction)) return false;
+  if (shape.is(Trait::UsesDpp) && !names_its_dpp_pattern(target, instruction)) return false;
+  if (shape.is(Trait::DualX)) {
+    instruction.second = first_match(target, second_half_candidates(), instruction.bits);
+    if (instruction.second == nullptr ||
+        !measure_operands(target, instruction.second->shape(), instruction)) {
+      return false;
+    }
+  }
+  keep_bytes(instruction.bits, instruction.size);
+  return instruction.size <= code.size();
+}
+
+}  // namespace wavesmith

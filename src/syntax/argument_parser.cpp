@@ -1,0 +1,163 @@
+#include "syntax/argument_parser.h"
+
+#include <algorithm>
+
+#include "syntax/modifier_parser.h"
+#include "syntax/symbolic/symbolic.h"
+
+namespace wavesmith {
+namespace {
+
+using Kind = Argument::Kind;
+
+/// A switch such as "done" or "high" is a fine name for a label too, so it is a modifier only where
+/// no operand is still due.
+bool may_follow(const Candidates& candidates, size_t operands_so_far) {
+  return std::ranges::any_of(candidates, [&](const Form* form) {
+    const std::span<const Operand> operands = form->shape().positional();
+    return !form->shape().modifiers().empty() &&
+           (operands_so_far >= operands.size() || operands[operands_so_far].is(OperandFlag::Optional));
+  });
+}
+
+}  // namespace
+
+void ArgumentParser::parse(const Candidates& candidates, Arguments& arguments) {
+  while (!cursor_.at_end() && !at_dual_separator()) {
+    parse_one(candidates, arguments);
+    cursor_.accept(',');
+  }
+}
+
+void ArgumentParser::parse_one(const Candidates& candidates, Arguments& arguments) {
+  if (arguments.positional.full()) fail_at(cursor_.position(), "too many operands");
+  const size_t index = arguments.positional.size();
+  Argument& argument = arguments.positional.add() = {.where = cursor_.position()};
+  // All the forms of a mnemonic agree on which of its operands have a language of their own.
+  const std::span<const Operand> expected = candidates[0]->shape().positional();
+  if (index < expected.size() && expected[index].kind != OperandKind::Register &&
+      accept_symbolic(expected[index], argument, arguments)) {
+    return;
+  }
+  if (registers_.accept_numbered(argument)) return;
+  if (is_letter(cursor_.peek()) && accept_word(candidates, argument, arguments)) return;
+  if (is_digit(cursor_.peek())) return parse_number(argument, false);
+  parse_signed(argument);
+}
+
+/// Takes "off", a named register or a modifier, which does not count as an operand after all.
+bool ArgumentParser::accept_word(const Candidates& candidates, Argument& argument,
+                                 Arguments& arguments) {
+  const std::string_view word = cursor_.peek_identifier();
+  if (word == "off") {
+    argument.kind = Kind::Off;
+    cursor_.advance(word.size());
+    return true;
+  }
+  const NamedValue* named = find_named(word);
+  const NamedValue* keyword = find_switch(word, named);
+  if (keyword != nullptr && may_follow(candidates, arguments.positional.size() - 1)) {
+    parse_switch(reader_, *keyword, arguments);
+  } else if (named == nullptr || !accept_modifier(reader_, named, arguments)) {
+    return named != nullptr && registers_.accept_named(named, argument);
+  }
+  arguments.positional.remove_last();
+  return true;
+}
+
+bool ArgumentParser::accept_symbolic(const Operand& expected, Argument& argument,
+                                     Arguments& arguments) {
+  switch (expected.kind) {
+    case OperandKind::WaitCounts: argument.value = parse_wait_counts(reader_); break;
+    case OperandKind::DependencyCounts: argument.value = parse_dependency_counts(reader_); break;
+    case OperandKind::AluDelay: argument.value = parse_alu_delay(reader_); break;
+    case OperandKind::Hwreg: argument.value = parse_hwreg(reader_); break;
+    case OperandKind::Message: argument.value = parse_message(reader_); break;
+    case OperandKind::GprIndex: argument.value = parse_gpr_index(reader_); break;
+    case OperandKind::Attribute: argument.value = parse_attribute(reader_); break;
+    case OperandKind::ExportTarget: argument.value = parse_export_target(reader_); break;
+    case OperandKind::Choice: argument.value = reader_.name(expected.names, "p0, p10 or p20").code; break;
+    case OperandKind::ImageAddress:
+      if (cursor_.peek() != '[' || !reader_.target.has(Feature::Gfx10)) return false;
+      parse_address_list(argument, arguments);
+      return true;
+    default: return false;
+  }
+  argument.kind = Kind::Integer;
+  return true;
+}
+
+void ArgumentParser::parse_address_list(Argument& argument, Arguments& arguments) {
+  argument.kind = Kind::List;
+  cursor_.advance();
+  do {
+    if (arguments.list.full()) fail_at(cursor_.position(), "too many addresses");
+    Argument& member = arguments.list.add() = {.where = cursor_.position()};
+    if (!registers_.accept(member)) fail_at(member.where, "expected a register");
+  } while (cursor_.accept(','));
+  cursor_.expect(']');
+}
+
+/// A minus is a modifier before a register or an absolute value, and otherwise part of a number.
+bool ArgumentParser::accept_minus() {
+  if (cursor_.peek() != '-') return false;
+  const Cursor after(cursor_.position() + 1);
+  if (after.peek() == '-') fail_at(cursor_.position(), "a double minus is ambiguous; use neg(...)");
+  if (is_digit(after.peek())) return false;
+  if (after.peek() != '|' && after.peek_identifier() != "abs" && !registers_.starts_at(after.position())) {
+    return false;
+  }
+  cursor_ = after;
+  return true;
+}
+
+void ArgumentParser::parse_signed(Argument& argument) {
+  if (reader_.accept_call("sext")) {
+    argument.sext = true;
+    parse_value(argument, false);
+    cursor_.expect(')');
+  } else if (reader_.accept_call("neg")) {
+    argument.neg = true;
+    parse_magnitude(argument);
+    cursor_.expect(')');
+  } else {
+    argument.neg = accept_minus();
+    parse_magnitude(argument);
+  }
+}
+
+void ArgumentParser::parse_magnitude(Argument& argument) {
+  const bool has_bars = cursor_.accept('|');
+  argument.abs = has_bars || reader_.accept_call("abs");
+  parse_value(argument, has_bars);
+  if (argument.abs) cursor_.expect(has_bars ? '|' : ')');
+}
+
+void ArgumentParser::parse_value(Argument& argument, bool between_bars) {
+  if (registers_.accept(argument)) return;
+  if (reader_.accept_call("lit")) {
+    argument.forced = ForcedLiteral::Lit;
+  } else if (reader_.accept_call("lit64")) {
+    argument.forced = ForcedLiteral::Lit64;
+  }
+  const bool is_forced = argument.forced != ForcedLiteral::No;
+  parse_number(argument, between_bars && !is_forced);
+  if (is_forced) cursor_.expect(')');
+}
+
+void ArgumentParser::parse_number(Argument& argument, bool between_bars) {
+  Cursor ahead = cursor_;
+  const bool is_negative = ahead.accept('-');
+  if (const std::optional<double> real = accept_real(ahead)) {
+    cursor_ = ahead;
+    argument.kind = Kind::Real;
+    argument.value = std::bit_cast<int64_t>(is_negative ? -*real : *real);
+    return;
+  }
+  const Value value = between_bars ? parse_term(cursor_, reader_.expressions)
+                                   : parse_expression(cursor_, reader_.expressions);
+  argument.kind = value.known() ? Kind::Integer : Kind::Pending;
+  argument.value = value.known() ? value.number : std::bit_cast<int64_t>(value.pending);
+}
+
+}  // namespace wavesmith

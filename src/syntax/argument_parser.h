@@ -1,0 +1,41 @@
+// What follows a mnemonic, parsed once for all the forms that it may have.
+#pragma once
+
+#include "codec/arguments.h"
+#include "syntax/candidates.h"
+#include "syntax/register_parser.h"
+
+namespace wavesmith {
+
+class ArgumentParser {
+ public:
+  ArgumentParser(const OperandReader& reader, RegisterCounts& counts)
+      : reader_(reader), cursor_(reader.cursor), registers_(reader, counts) {}
+
+  /// Reads up to the end of the statement, or to the "::" of a dual instruction.
+  void parse(const Candidates& candidates, Arguments& arguments);
+
+  bool at_dual_separator() const { return cursor_.peek() == ':' && cursor_.peek(1) == ':'; }
+
+ private:
+  void parse_one(const Candidates& candidates, Arguments& arguments);
+  bool accept_word(const Candidates& candidates, Argument& argument, Arguments& arguments);
+  bool accept_symbolic(const Operand& expected, Argument& argument, Arguments& arguments);
+  void parse_address_list(Argument& argument, Arguments& arguments);
+  void parse_signed(Argument& argument);
+  void parse_magnitude(Argument& argument);
+  void parse_value(Argument& argument, bool between_bars);
+  void parse_number(Argument& argument, bool between_bars);
+  bool accept_minus();
+
+  const OperandReader& reader_;
+  Cursor& cursor_;
+  RegisterParser registers_;
+};
+
+/// The expression of a Pending argument.
+inline const Expr* pending_expression(const Argument& argument) {
+  return std::bit_cast<const Expr*>(argument.value);
+}
+
+}  // namespace wavesmith

@@ -1,0 +1,156 @@
+#include "syntax/instruction_parser.h"
+
+#include "codec/encoder.h"
+#include "codec/rules.h"
+#include "syntax/argument_parser.h"
+#include "syntax/explanation.h"
+#include "syntax/modifier_parser.h"
+
+namespace wavesmith {
+namespace {
+
+/// A whole instruction, or one half of a dual one.
+struct Statement {
+  Candidates candidates;
+  Arguments arguments;
+};
+
+class InstructionParser {
+ public:
+  InstructionParser(const ParseContext& context, Cursor& cursor, ParsedInstruction& parsed)
+      : context_(context),
+        reader_{context.target, context.expressions, cursor},
+        argument_parser_(reader_, parsed.registers),
+        encoder_(context.target, parsed.instruction),
+        parsed_(parsed) {}
+
+  void parse(std::string_view mnemonic) {
+    start_ = mnemonic.data();
+    read(mnemonic, first_);
+    if (first_.candidates[0]->shape().is(Trait::DualX, Trait::DualY)) [[unlikely]] {
+      read_second_half();
+      choose_dual_forms();
+    } else {
+      if (!reader_.cursor.at_end()) fail_at(reader_.cursor.position(), "only v_dual_* instructions are joined by '::'");
+      choose_form();
+    }
+    report_leftovers();
+  }
+
+ private:
+  void read(std::string_view mnemonic, Statement& statement) {
+    find_candidates(context_.target, mnemonic, statement.candidates);
+    argument_parser_.parse(statement.candidates, statement.arguments);
+    if (statement.arguments.modifiers.size() != 0 && context_.target.has(Feature::Gfx12)) {
+      check_bypass(statement.arguments);
+    }
+  }
+
+  void read_second_half() {
+    Cursor& cursor = reader_.cursor;
+    if (!argument_parser_.at_dual_separator()) fail_at(cursor.position(), "expected '::' and a second instruction");
+    cursor.advance(2);
+    if (cursor.peek_identifier().empty()) fail_at(cursor.position(), "expected a second instruction");
+    read(cursor.take_identifier(), second_);
+    cursor.expect_end();
+  }
+
+  /// The first form that takes the arguments is the one meant, and must then keep the rules.
+  void choose_form() {
+    for (const Form* form : first_.candidates) {
+      if (encoder_.encode(*form, first_.arguments)) continue;
+      if (const Violation violation = check_rules(context_.target, parsed_.instruction)) refuse(violation);
+      return;
+    }
+    Refusal nearest;
+    for (const Form* form : first_.candidates) note(nearest, *form, first_, encoder_.encode(*form, first_.arguments));
+    refuse(nearest);
+  }
+
+  /// The long encoding has looser rules, so here a broken rule only moves on to the next pair.
+  void choose_dual_forms() {
+    Refusal nearest;
+    Violation violation;
+    for (const Form* x : first_.candidates) {
+      for (const Form* y : second_.candidates) {
+        if (!x->shape().is(Trait::DualX) || !y->shape().is(Trait::DualY) || x->shape().size != y->shape().size) continue;
+        if (note(nearest, *x, first_, encoder_.encode(*x, first_.arguments)) ||
+            note(nearest, *y, second_, encoder_.encode_second(*y, second_.arguments))) {
+          continue;
+        }
+        violation = check_rules(context_.target, parsed_.instruction);
+        if (!violation) return;
+      }
+    }
+    if (violation) refuse(violation);
+    if (nearest.form == nullptr) fail_at(start_, "these two instructions cannot be paired in this order");
+    refuse(nearest);
+  }
+
+  /// Keeps the mismatch if it is the nearest miss so far. False if it is none.
+  bool note(Refusal& nearest, const Form& form, const Statement& statement, const Mismatch& mismatch) const {
+    if (!mismatch) return false;
+    const Refusal refusal{&form, &statement.arguments, mismatch, parsed_.instruction};
+    if (refusal.is_nearer_than(nearest)) nearest = refusal;
+    return true;
+  }
+
+  [[noreturn]] void refuse(const Refusal& refusal) const {
+    const char* where = refusal.mismatch.where;
+    fail_at(where != nullptr ? where : start_, "{}", refusal.message(context_.target));
+  }
+
+  [[noreturn]] void refuse(const Violation& violation) const {
+    const char* where = start_;
+    for (const Statement* statement : {&first_, &second_}) {
+      for (const Form* form : statement->candidates) {
+        if (const char* place = place_of(violation.operand, form->shape(), statement->arguments)) where = place;
+      }
+    }
+    fail_at(where, "{}", violation.message);
+  }
+
+  /// Null if the operand is not this shape's, or was not written.
+  static const char* place_of(const Operand* operand, const Shape& shape, const Arguments& arguments) {
+    if (operand == nullptr || shape.find(operand->field) != operand) return nullptr;
+    for (const ModifierArgument& modifier : arguments.modifiers) {
+      if (modifier.field == operand->field) return modifier.where;
+    }
+    const auto index = static_cast<size_t>(operand - shape.operands().data());
+    return index < arguments.positional.size() ? arguments.positional[index].where : nullptr;
+  }
+
+  void report_leftovers() {
+    if (const LostBits& lost = encoder_.lost_bits(); lost.operand != nullptr) {
+      context_.warnings.warn(lost.where, lost_bits_message(lost));
+    }
+    const auto& [operand, argument] = encoder_.pending();
+    if (operand == nullptr) return;
+    const uint8_t fixed_size = parsed_.instruction.shape().size;
+    const FixupKind kind = operand->kind == OperandKind::Branch        ? FixupKind::Branch16
+                           : parsed_.instruction.size - fixed_size > 4 ? FixupKind::Literal64
+                                                                       : FixupKind::Literal32;
+    parsed_.fixup = {kind, kind == FixupKind::Branch16 ? uint8_t{0} : fixed_size,
+                     pending_expression(*argument), argument->where};
+  }
+
+  const ParseContext& context_;
+  const OperandReader reader_;
+  ArgumentParser argument_parser_;
+  Encoder encoder_;
+  ParsedInstruction& parsed_;
+  const char* start_ = nullptr;
+  Statement first_;
+  Statement second_;
+};
+
+}  // namespace
+
+void parse_instruction(const ParseContext& context, std::string_view mnemonic, Cursor& cursor,
+                       ParsedInstruction& parsed) {
+  parsed.fixup = {};
+  parsed.registers = {};
+  InstructionParser(context, cursor, parsed).parse(mnemonic);
+}
+
+}  // namespace wavesmith

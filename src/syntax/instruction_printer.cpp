@@ -1,0 +1,262 @@
+#include "syntax/instruction_printer.h"
+
+#include "codec/constants.h"
+#include "codec/image.h"
+#include "codec/operand_size.h"
+#include "codec/registers.h"
+#include "syntax/candidates.h"
+#include "syntax/symbolic/symbolic.h"
+
+namespace wavesmith {
+namespace {
+
+using Flag = OperandFlag;
+
+/// The numbers that registers have, ready to copy.
+constexpr auto kRegisterNumbers = [] {
+  std::array<PaddedText<4>, code::kVectorCount> numbers;
+  for (size_t number = 0; number < numbers.size(); ++number) {
+    for (size_t place = 100; place > 0; place /= 10) {
+      const char digit = static_cast<char>('0' + number / place % 10);
+      if (number >= place || place == 1) numbers[number].append({&digit, 1});
+    }
+  }
+  return numbers;
+}();
+
+constexpr auto kSuffixes = [] {
+  std::array<PaddedText<16>, static_cast<size_t>(Suffix::E64Dpp) + 1> texts;
+  for (size_t i = 0; i < texts.size(); ++i) texts[i] = suffix_text(static_cast<Suffix>(i));
+  return texts;
+}();
+
+class Printer {
+ public:
+  Printer(const Target& target, const Instruction& instruction, TextWriter& out,
+          std::string_view symbolic, Spelling spelling)
+      : target_(target),
+        instruction_(instruction),
+        out_(out),
+        symbolic_(symbolic),
+        words_{*target.processor, spelling, out} {}
+
+  void print(const Form& form) {
+    const Shape& shape = form.shape();
+    out_.put(form.name());
+    if (!shape.is(Trait::Bare)) out_.put(kSuffixes[static_cast<size_t>(shape.suffix)]);
+    bool after_operand = false;
+    for (const Operand& operand : shape.positional()) {
+      if (operand.is(Flag::Quiet) && value_of(operand) == 0) continue;
+      if (after_operand) out_.put(',');
+      out_.put(' ');
+      if (operand.kind == OperandKind::Register) [[likely]] {
+        print_source(operand);
+      } else {
+        print_value(operand, value_of(operand));
+      }
+      after_operand = operand.kind != OperandKind::ExportTarget;
+    }
+    for (const Operand& modifier : shape.modifiers()) {
+      const uint32_t value = value_of(modifier);
+      if (value != modifier.preset || modifier.is(Flag::Always)) print_modifier(modifier, value);
+    }
+  }
+
+ private:
+  uint32_t value_of(const Operand& operand) const { return operand.bits.get(instruction_.bits); }
+
+  void print_source(const Operand& operand) {
+    const unsigned code = instruction_.register_code(operand);
+    const auto has = [&](Flag flag, unsigned bit) { return operand.is(flag) && instruction_.bits.test(bit); };
+    const bool neg = has(Flag::Neg, operand.neg_bit);
+    const bool abs = has(Flag::Abs, operand.abs_bit);
+    const bool sext = has(Flag::Sext, operand.sext_bit);
+    if (!neg && !abs && !sext) [[likely]] {
+      return print_plain_source(operand, code);
+    }
+    // "-1" would be another constant, and not the constant 1 negated.
+    const bool is_constant = code::is_inline(code) || code::is_literal(code, words_.processor);
+    const bool is_call = sext || (neg && !abs && is_constant);
+    if (sext || neg) out_.put(sext ? "sext(" : is_call ? "neg(" : "-");
+    if (abs) out_.put('|');
+    print_plain_source(operand, code);
+    if (abs) out_.put('|');
+    if (is_call) out_.put(')');
+  }
+
+  void print_plain_source(const Operand& operand, unsigned code) {
+    const unsigned dwords = operand_dwords(target_, instruction_, operand);
+    if (operand.is(Flag::OrOff) && (dwords == 0 || !code::is_vector(code))) return out_.put("off");
+    if (code::is_vector(code)) {
+      out_.put(code::is_agpr(code) ? 'a' : 'v');
+      print_range(code::vector_number(code), dwords);
+      if (operand.is(Flag::Half)) out_.put(instruction_.bits.test(operand.half_bit) ? ".h" : ".l");
+    } else if (code < words_.processor.sgprs) {
+      out_.put('s');
+      print_range(code, dwords);
+    } else if (code::is_inline_integer(code)) {
+      out_.put_decimal(inline_integer_value(code));
+    } else if (code::is_inline_float(code)) {
+      out_.put(inline_float_text(code, operand.type));
+    } else if (code::is_literal(code, words_.processor)) {
+      print_literal(operand.type, code);
+    } else {
+      const NamedValue& name = *special_register_name(words_.processor, code, dwords);
+      out_.put(name.text);
+      if (name.is_numbered()) print_range(name.number_for(code), dwords);
+    }
+  }
+
+  void print_range(unsigned first, unsigned count) {
+    if (count == 1) return out_.put(kRegisterNumbers[first]);
+    out_.put('[');
+    out_.put(kRegisterNumbers[first]);
+    out_.put(':');
+    out_.put(kRegisterNumbers[(first + count - 1) % code::kVectorCount]);
+    out_.put(']');
+  }
+
+  /// Prints the literal bare if that assembles to the same literal, and otherwise forces it.
+  void print_literal(ValueType type, unsigned its_code) {
+    if (!symbolic_.empty()) return out_.put(symbolic_);
+    const uint64_t literal = instruction_.literal();
+    if (bits_of(type) == 16 && literal > low_mask(16)) return print_wide_16_bits(type, literal);
+    const Argument bare{.kind = Argument::Kind::Integer, .value = static_cast<int64_t>(literal)};
+    const auto again = encode_constant(words_.processor, type, bare, false);
+    if (again && again->code == its_code && again->literal == literal) return out_.put_hex(literal);
+    out_.put(its_code == code::kLiteral ? "lit(" : "lit64(");
+    out_.put_hex(literal);
+    out_.put(')');
+  }
+
+  /// A 16-bit integer that was written as a negative or a real number fills the whole literal.
+  void print_wide_16_bits(ValueType type, uint64_t literal) {
+    if (words_.spelling == Spelling::Llvm || type != ValueType::I16) return out_.put_hex(literal & low_mask(16));
+    const bool is_inline = inline_code(words_.processor, type, literal).has_value();
+    const int64_t integer = sign_extend(literal, 32);
+    const std::string text = fits_signed(integer, 16)
+                                 ? std::to_string(integer)
+                                 : strformat("{:.9e}", std::bit_cast<float>(static_cast<uint32_t>(literal)));
+    out_.put(is_inline ? "lit(" + text + ")" : text);
+  }
+
+  void print_constant(const Operand& operand) {
+    if (!symbolic_.empty()) return out_.put(symbolic_);
+    const uint64_t literal = instruction_.literal();
+    if (operand.type == ValueType::F64) {
+      if (literal << 32 == 0) return out_.put_hex(literal >> 32);
+      if (fits(static_cast<int64_t>(literal), 32)) return out_.put(strformat("lit64({:#x})", literal));
+    }
+    const auto inlined = inline_code(words_.processor, operand.type, literal);
+    if (!operand.is(Flag::Truncates) || !inlined) return out_.put_hex(literal);
+    if (code::is_inline_integer(*inlined)) return out_.put_decimal(inline_integer_value(*inlined));
+    if (words_.spelling == Spelling::Exact) return out_.put_hex(literal);
+    out_.put(inline_float_text(*inlined, operand.type));
+  }
+
+  void print_image_address(const Operand& operand) {
+    const ImageAddress address = read_image_address(target_, instruction_, operand);
+    if (address.size() > 1) out_.put('[');
+    for (const VgprRange& part : address) {
+      out_.put(&part == address.begin() ? "v" : ", v");
+      print_range(part.first, part.dwords);
+    }
+    if (address.size() > 1) out_.put(']');
+  }
+
+  void print_modifier(const Operand& modifier, uint32_t value) {
+    if (modifier.is(Flag::Quiet)) return;
+    out_.put(' ');
+    if (modifier.kind == OperandKind::DppControl) return print_dpp_control(words_, value);
+    if (modifier.kind == OperandKind::OutputScale) {
+      const NamedValue& scale = *name_of(NameGroup::ScaleFactor, value, words_.processor);
+      out_.put(scale.text);
+      out_.put(':');
+      return out_.put_decimal(scale.first);
+    }
+    out_.put(modifier_name(modifier.field));
+    if (modifier.kind == OperandKind::Switch) return;
+    out_.put(':');
+    print_value(modifier, value);
+  }
+
+  void print_value(const Operand& operand, uint32_t value) {
+    const int64_t number = operand.is(Flag::Signed) ? sign_extend(value, operand.bits.width) : value;
+    switch (operand.kind) {
+      case OperandKind::Off: return out_.put("off");
+      case OperandKind::Constant: return print_constant(operand);
+      case OperandKind::Hex: return print_hex(number);
+      case OperandKind::Number: return is_inline_integer(number) ? out_.put_decimal(number) : print_hex(number);
+      case OperandKind::Branch: return symbolic_.empty() ? out_.put_decimal(number) : out_.put(symbolic_);
+      case OperandKind::Choice: return print_choice(operand, value);
+      case OperandKind::CacheHint: return print_cache_hint(operand, value);
+      case OperandKind::BitList: return print_bit_list(operand, value);
+      case OperandKind::ImageAddress: return print_image_address(operand);
+      case OperandKind::Hwreg: return print_hwreg(words_, value);
+      case OperandKind::Message: return print_message(words_, value);
+      case OperandKind::WaitCounts: return print_wait_counts(words_, value);
+      case OperandKind::DependencyCounts: return print_dependency_counts(words_, value);
+      case OperandKind::AluDelay: return print_alu_delay(words_, value);
+      case OperandKind::GprIndex: return print_gpr_index(words_, value);
+      case OperandKind::Version: return print_version(words_, value);
+      case OperandKind::Attribute: return print_attribute(words_, value);
+      case OperandKind::ExportTarget: return print_export_target(words_, value);
+      case OperandKind::LaneList: return print_lane_list(words_, value);
+      case OperandKind::Swizzle: return print_swizzle(words_, value);
+      case OperandKind::BufferFormat: return print_buffer_format(words_, value);
+      default: return out_.put_decimal(number);
+    }
+  }
+
+  void print_hex(int64_t number) {
+    if (number < 0) out_.put('-');
+    out_.put_hex(number < 0 ? -number : number);
+  }
+
+  void print_choice(const Operand& operand, uint32_t value) {
+    const NamedValue* name = name_of(operand.names, value, words_.processor);
+    name != nullptr ? out_.put(name->text) : out_.put_decimal(value);
+  }
+
+  void print_cache_hint(const Operand& operand, uint32_t value) {
+    const bool is_bypass = value == kBypassHint && instruction_.get(Field::Scope) == kSystemScope &&
+                           operand.names != NameGroup::AtomicHint;
+    is_bypass ? out_.put(named_values(operand.names).back().text) : print_choice(operand, value);
+  }
+
+  void print_bit_list(const Operand& operand, uint32_t value) {
+    for (unsigned i = 0; i < operand.bits.width; ++i) {
+      out_.put(i == 0 ? '[' : ',');
+      out_.put(static_cast<char>('0' + (value >> i & 1)));
+    }
+    out_.put(']');
+  }
+
+  const Target& target_;
+  const Instruction& instruction_;
+  TextWriter& out_;
+  std::string_view symbolic_;
+  SymbolicPrinter words_;
+};
+
+}  // namespace
+
+void print_instruction(const Target& target, const Instruction& instruction, TextWriter& out,
+                       std::string_view symbolic, Spelling spelling) {
+  Printer printer(target, instruction, out, symbolic, spelling);
+  printer.print(*instruction.form);
+  if (instruction.second == nullptr) return;
+  out.put(" :: ");
+  printer.print(*instruction.second);
+}
+
+std::string instruction_text(const Target& target, const Instruction& instruction,
+                             std::string_view symbolic, Spelling spelling) {
+  std::string text(kMaxInstructionText + symbolic.size(), '\0');
+  TextWriter out(text.data());
+  print_instruction(target, instruction, out, symbolic, spelling);
+  text.resize(out.end() - text.data());
+  return text;
+}
+
+}  // namespace wavesmith

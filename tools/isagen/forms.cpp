@@ -1,0 +1,173 @@
+#include "forms.h"
+
+#include <algorithm>
+
+#include "array.h"
+
+namespace wavesmith::isagen {
+namespace {
+
+std::string words_initializer(const InstructionBits& bits) {
+  return "{" + braced(hex(bits.words[0]), hex(bits.words[1])) + "}";
+}
+
+std::string encoding_initializer(const Shape& shape) {
+  return braced(words_initializer(shape.blank), words_initializer(shape.identity),
+                words_initializer(shape.identity_mask), initializer(shape.opcode));
+}
+
+std::string shape_initializer(const Shape& shape, const Vocabulary& vocabulary, size_t encoding,
+                              size_t first_operand) {
+  return braced(hex(mask_of(shape.traits, vocabulary.traits)), first_operand, encoding,
+                shape.positional, shape.operands.size(), shape.size,
+                "Suffix::" + camel_case(shape.suffix.empty() ? "none" : shape.suffix), shape.reads,
+                shape.writes, shape.passes);
+}
+
+}  // namespace
+
+Forms::Forms(const Tables& tables) : tables_(tables) {
+  for (size_t index = 0; index < tables.rows.size(); ++index) add_row(index);
+  std::ranges::stable_sort(forms, {}, &Form::spelling);
+}
+
+Forms::Naming Forms::read_naming(const Row& row, Viewpoint& view) {
+  Naming naming{.family = row.family, .name = row.record.keyword()};
+  for (const std::string& word : row.record.words(1)) {
+    const auto [key, value] = split_once(split(word, '@')[0], '=');
+    if (key == "alias" || key == "rename" || key == "replace") {
+      if (!view.admit(word)) continue;
+      if (key == "replace") naming.aliases.clear();
+      if (key != "replace") naming.aliases.push_back(key == "alias" ? value : naming.name);
+      if (key != "alias") naming.name = value;
+    } else if (value.empty() || !view.tables().processors.knows(split(key, ',')[0])) {
+      naming.body.push_back(word);
+    } else if (view.is_among(key)) {
+      const Words parts = split(value, ':');
+      naming.family = parts.size() > 1 ? parts[0] : row.family;
+      naming.opcode.reset();
+      if (value != "none") naming.opcode = row.record.number(parts.back(), 16);
+    }
+  }
+  return naming;
+}
+
+void Forms::add_row(size_t index) {
+  const Row& row = tables_.rows[index];
+  std::vector<std::pair<size_t, Form>> ranked;
+  for_each_viewpoint(tables_, row.record, tables_.processors.all(), [&](Viewpoint& view) {
+    Naming naming = read_naming(row, view);
+    if (!naming.opcode) return;
+    naming.aliases.push_back(naming.name);
+    for (const auto& [processors, shape, rank] : shapes_for(naming, row.record, view.alike())) {
+      const int64_t opcode = *naming.opcode + shapes[shape].opcode_base;
+      if (!shapes[shape].opcode.holds(opcode)) row.record.fail("opcode {:#x} is too wide", opcode);
+      for (const std::string& spelling : naming.aliases) {
+        ranked.push_back(
+            {rank, {processors, shape, index, opcode, naming.name, spelling}});
+      }
+    }
+  });
+  if (ranked.empty()) row.record.fail("no processor has this instruction");
+
+  std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
+  for (auto entry = ranked.begin(); entry != ranked.end(); ++entry) {
+    Form& form = entry->second;
+    const auto twin = std::find_if(entry + 1, ranked.end(), [&](const auto& other) {
+      return other.first == entry->first && other.second.shape == form.shape &&
+             other.second.opcode == form.opcode && other.second.name == form.name &&
+             other.second.spelling == form.spelling;
+    });
+    if (twin == ranked.end()) {
+      forms.push_back(form);
+    } else {
+      twin->second.processors |= form.processors;
+    }
+  }
+}
+
+const std::vector<Forms::ShapeOn>& Forms::shapes_for(const Naming& naming, const Record& record, ProcessorSet among) {
+  constexpr size_t kMaxVariants = 64;
+  const auto [entry, added] = shapes_by_body_.try_emplace({naming.family, naming.body, among});
+  if (!added) return entry->second;
+  const auto family = tables_.families.find(naming.family);
+  if (family == tables_.families.end()) record.fail("unknown family '{}'", naming.family);
+  for (size_t recipe = 0; recipe < family->second.size(); ++recipe) {
+    for_each_viewpoint(tables_, record, among, [&](Viewpoint& view) {
+      std::vector<size_t> found;
+      add_variants(family->second[recipe], naming.body, view, found);
+      for (size_t i = 0; i < found.size(); ++i) {
+        entry->second.push_back({view.alike(), found[i], recipe * kMaxVariants + i});
+      }
+    });
+  }
+  return entry->second;
+}
+
+/// A description that names variants is read again with every combination of them as tags.
+void Forms::add_variants(const EncodingRecipe& recipe, const Words& body, Viewpoint& view,
+                         std::vector<size_t>& found) {
+  const auto describe = [&](const std::set<std::string>& tags) {
+    Description description(view, tags);
+    description.apply(recipe.words);
+    description.apply(body);
+    return description;
+  };
+  Description plain = describe(recipe.tags);
+  Words variants(plain.lists["variant"].begin(), plain.lists["variant"].end());
+  if (has_halves(plain, view)) variants.emplace_back("true16");
+  for (size_t chosen = 0; chosen < size_t{1} << variants.size(); ++chosen) {
+    std::set<std::string> tags = recipe.tags;
+    for (size_t i = 0; i < variants.size(); ++i) {
+      if ((chosen >> i & 1) != 0) tags.insert(variants[i]);
+    }
+    const auto shape =
+        make_shape(chosen == 0 ? plain : describe(tags), view, tags.contains("true16"));
+    if (shape) found.push_back(intern(*shape));
+  }
+}
+
+size_t Forms::intern(const Shape& shape) {
+  const std::string key = encoding_initializer(shape) + join(shape.operands, "") +
+                          shape_initializer(shape, tables_.vocabulary, shape.opcode_base, 0);
+  const auto [entry, added] = shape_indices_.try_emplace(key, shapes.size());
+  if (added) shapes.push_back(shape);
+  return entry->second;
+}
+
+std::string Forms::opcode_enum() const {
+  Words names;
+  for (const Row& row : tables_.rows) {
+    if (contains(names, row.record.keyword())) row.record.fail("this row's name stands twice");
+    names.push_back(row.record.keyword());
+  }
+  return enum_definition("Opcode", "uint16_t", names);
+}
+
+std::string Forms::arrays() const {
+  Words spellings;
+  Array mnemonics("Mnemonic", "kMnemonics");
+  for (auto first = forms.begin(); first != forms.end();) {
+    const auto last = std::ranges::upper_bound(forms, first->spelling, {}, &Form::spelling);
+    spellings.push_back(first->spelling);
+    mnemonics.add(braced(quote(first->spelling), first - forms.begin(), last - first));
+    first = last;
+  }
+  Array operands("Operand", "kOperands");
+  Array encodings("Encoding", "kEncodings");
+  Array shape_rows("Shape", "kShapes");
+  Array form_rows("Form", "kForms");
+  for (const Form& form : forms) {
+    const Shape& shape = shapes[form.shape];
+    const size_t encoding = encodings.intern({encoding_initializer(shape)});
+    const size_t shape_row = shape_rows.intern(
+        {shape_initializer(shape, tables_.vocabulary, encoding, operands.intern(shape.operands))});
+    const auto name = std::ranges::lower_bound(spellings, form.name) - spellings.begin();
+    form_rows.add(braced(hex(form.processors), shape_row, name, form.opcode,
+                         strformat("Opcode{{{}}}", form.row)));
+  }
+  return operands.definition() + encodings.definition() + shape_rows.definition() +
+         form_rows.definition() + mnemonics.definition() + name_table("kMnemonicSlots", spellings);
+}
+
+}  // namespace wavesmith::isagen
