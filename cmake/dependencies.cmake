@@ -31,6 +31,7 @@ function(wavesmith_find_dependencies)
   wavesmith_require(nlohmann-json3-dev nlohmann/json.hpp)
   wavesmith_require(libyaml-dev yaml.h yaml)
   wavesmith_require(libmsgpack-dev msgpack.h msgpack-c msgpackc) # Renamed in msgpack-c 6.
+  wavesmith_require(libiberty-dev libiberty/demangle.h iberty)
   wavesmith_require(libmd-dev md5.h md)
   wavesmith_require(libxxhash-dev xxhash.h xxhash)
   wavesmith_require(libzstd-dev zstd.h zstd)

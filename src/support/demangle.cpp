@@ -1,25 +1,35 @@
 #include "support/demangle.h"
 
-#include <cxxabi.h>
+// Without this, libiberty declares a basename() at odds with the C library's.
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
 
-#include <cstdlib>
-#include <memory>
+#include <stdexcept>
 
 namespace wavesmith {
+namespace {
+
+/// A mangled name refers back to its own parts, so a short one can stand for terabytes. That is why
+/// this uses libiberty, which hands over its text in pieces, and not __cxa_demangle.
+constexpr size_t kLongestName = 64 << 10;
+
+void append_piece(const char* piece, size_t size, void* to) {
+  std::string& text = *static_cast<std::string*>(to);
+  if (text.size() + size > kLongestName) throw std::length_error("demangled name");
+  text.append(piece, size);
+}
+
+}  // namespace
 
 std::string demangle(std::string_view name) {
-  // Without the prefix, a kernel named "f" would be read as the type float.
-  if (!name.starts_with("_Z")) return std::string(name);
-
-  // Half precision is common in kernels, and GCC before 13 knows only its older spelling.
-  constexpr std::string_view kFloat16 = "DF16_";
   std::string mangled(name);
-  for (size_t at = 0; (at = mangled.find(kFloat16, at)) != std::string::npos;) {
-    mangled.replace(at, kFloat16.size(), "Dh");
+  std::string text;
+  try {
+    const int done = cplus_demangle_v3_callback(mangled.c_str(), DMGL_PARAMS, append_piece, &text);
+    return done != 0 ? text : mangled;
+  } catch (const std::length_error&) {
+    return mangled;
   }
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? std::string(text.get()) : std::string(name);
 }
 
 }  // namespace wavesmith

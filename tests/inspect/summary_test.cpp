@@ -80,8 +80,8 @@ class Builder {
 
 CodeObjectSummary two_kernels() {
   return Builder("gfx906")
-      .function("_Z4fillIDF16_EvPT_", 0, 100)
-      .descriptor("_Z4fillIDF16_EvPT_.kd", {{Field::NextFreeVgpr, 65}})
+      .function("_Z4fillIDhEvPT_", 0, 100)
+      .descriptor("_Z4fillIDhEvPT_.kd", {{Field::NextFreeVgpr, 65}})
       .function("f", 256, 0)
       .function("helper", 768, 8)
       .descriptor("f.kd", {{Field::NextFreeVgpr, 3},
@@ -89,7 +89,7 @@ CodeObjectSummary two_kernels() {
                            {Field::UsesDynamicStack, 1}})
       .metadata(R"(
 amdhsa.kernels:
-  - {.name: _Z4fillIDF16_EvPT_, .symbol: _Z4fillIDF16_EvPT_.kd, .vgpr_count: 65, .sgpr_count: 14,
+  - {.name: _Z4fillIDhEvPT_, .symbol: _Z4fillIDhEvPT_.kd, .vgpr_count: 65, .sgpr_count: 14,
      .vgpr_spill_count: 2, .private_segment_fixed_size: 12, .max_flat_workgroup_size: 256,
      .args: [{.name: out, .offset: 8, .size: 4, .value_kind: by_value}]}
 )")
@@ -115,6 +115,17 @@ TEST(Summary, OccupancyFollowsTheDescriptorWhenMetadataUnderstates) {
           .kernels.at(0);
   EXPECT_EQ(kernel.wave_size, 64U);
   EXPECT_EQ(kernel.occupancy.value_or(object::Occupancy{}).limit, object::Limit::Vgprs);
+}
+
+TEST(Summary, LeavesANameMangledIfItsTextWouldBeEndless) {
+  std::string name = "_Z1f1AIiiE";  // Each further argument is A<T, T> of the one before.
+  for (const char id : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")) {
+    name += {'S', '_', 'I', 'S', id, '_', 'S', id, '_', 'E'};
+  }
+  const std::string symbol = name + ".kd";
+  const CodeObjectSummary summary =
+      Builder("gfx900").descriptor(symbol, {{Field::NextFreeVgpr, 1}}).summary();
+  EXPECT_EQ(summary.kernels.at(0).demangled_name, name);
 }
 
 TEST(Summary, ReadsCodeObjectV2) {
