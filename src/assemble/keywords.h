@@ -45,6 +45,15 @@ class Keywords {
     return name[0] == '.' ? find_in_lower_case(name) : nullptr;
   }
 
+  /// A macro, or a directive that steers input; otherwise null.
+  const Keyword* find_within_block(std::string_view name) const {
+    // Most lines of a block start with a long field name, which need not be tried in lower case.
+    constexpr size_t kLongestSteeringName = 15;
+    const Keyword* keyword = name.size() > kLongestSteeringName ? table_.find(name) : find(name);
+    return keyword != nullptr && (keyword->macro != nullptr || keyword->steers_input) ? keyword
+                                                                                      : nullptr;
+  }
+
   std::string spelling_hint(std::string_view name) const;
 
  private:

@@ -157,10 +157,8 @@ std::optional<BlockLine> Assembler::next_block_line() {
     const std::string_view word = operands.take_identifier();
     // In YAML and in key = value blocks, a key may have the name of a macro.
     const bool is_key = word.empty() || operands.peek() == ':' || at_assignment(operands);
-    const Keyword* keyword = is_key ? nullptr : keywords_.find(word);
-    if (keyword == nullptr || (keyword->macro == nullptr && !keyword->steers_input)) {
-      return BlockLine{input_.line_start(), cursor};
-    }
+    const Keyword* keyword = is_key ? nullptr : keywords_.find_within_block(word);
+    if (keyword == nullptr) return BlockLine{input_.line_start(), cursor};
     cursor = operands;
     reporter_.attempt(statement(), [&] { run_keyword(*keyword, cursor); });
   }

@@ -2,6 +2,7 @@
 #include "object/descriptor.h"
 
 #include <algorithm>
+#include <span>
 
 #include "object/registers.h"
 #include "support/bits.h"
@@ -138,9 +139,12 @@ template <typename... Args>
 std::string_view field_name(Field field) { return row(field).name; }
 
 std::optional<Field> find_field(std::string_view name, Field near) {
-  for (size_t step = 0; step < kFieldCount; ++step) {
-    const Field field = kFields[(static_cast<size_t>(near) + step) % kFieldCount];
-    if (row(field).name == name) return field;
+  const auto* const start = kFields.begin() + static_cast<size_t>(near);
+  for (const std::span part :
+       {std::span(start, kFields.end()), std::span(kFields.begin(), start)}) {
+    for (const Field field : part) {
+      if (row(field).name == name) return field;
+    }
   }
   return std::nullopt;
 }

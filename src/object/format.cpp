@@ -63,8 +63,8 @@ bool take_suffix(std::string_view& text, std::string_view suffix) {
 }
 
 /// v2 numbers gfx900 to gfx906 with xnack as the next, odd, stepping.
-bool has_xnack_twin(IsaVersion version) {
-  return version.major == 9 && version.minor == 0 && version.stepping <= 7;
+bool has_xnack_twin(uint32_t major, uint32_t minor, uint32_t stepping) {
+  return major == 9 && minor == 0 && stepping <= 7;
 }
 
 std::string processor_name(IsaVersion version) {
@@ -76,7 +76,8 @@ Target v2_target(std::string name) {
                     std::string_view("1357").find(name.back()) != std::string_view::npos;
   if (twin) --name.back();
   Target target = Target::from_id(name);
-  if (has_xnack_twin(target.processor->version) && name.find(':') == std::string::npos) {
+  const auto [major, minor, stepping] = target.processor->version;
+  if (has_xnack_twin(major, minor, stepping) && name.find(':') == std::string::npos) {
     target.xnack = twin ? Setting::On : Setting::Off;
   }
   return target;
@@ -115,16 +116,16 @@ void Format::set_version(int64_t number) {
   version = static_cast<unsigned>(number);
 }
 
-IsaVersion v2_isa_version(const Target& target) {
-  IsaVersion version = target.processor->version;
-  if (has_xnack_twin(version) && may_be_on(target.xnack)) ++version.stepping;
-  return version;
+uint32_t v2_stepping(uint32_t major, uint32_t minor, uint32_t stepping, Setting xnack) {
+  return has_xnack_twin(major, minor, stepping) && may_be_on(xnack) ? stepping | 1 : stepping;
 }
 
 std::string target_string(const Format& format, const Target& target) {
   std::string id;
   if (format.is_hsa_up_to(2)) {
-    id = processor_name(v2_isa_version(target));
+    const auto [major, minor, stepping] = target.processor->version;
+    id = processor_name(
+        {major, minor, static_cast<uint8_t>(v2_stepping(major, minor, stepping, target.xnack))});
   } else if (format.is_hsa_up_to(3)) {
     id = strformat("{}{}{}", target.processor->name(), may_be_on(target.xnack) ? "+xnack" : "",
                    may_be_on(target.sramecc) ? "+sram-ecc" : "");

@@ -49,8 +49,8 @@ std::string target_string(const Format& format, const Target& target);
 /// `version` would have written it. Throws Error.
 Identity parse_target_string(std::string_view text, unsigned version = kNewestVersion);
 
-/// The version in a v2 file's ISA note, whose stepping also tells whether xnack is on.
-IsaVersion v2_isa_version(const Target& target);
+/// The stepping in a v2 file's ISA note, which also tells whether xnack is on.
+uint32_t v2_stepping(uint32_t major, uint32_t minor, uint32_t stepping, Setting xnack);
 
 uint32_t elf_flags(const Format& format, const Target& target);
 

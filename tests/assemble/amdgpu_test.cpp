@@ -175,6 +175,8 @@ TEST(CodeObjectV2, IsSelectedByItsDirectives) {
   const elf::Object object = build(source + "n = 6");
   EXPECT_EQ(object.abi_version, 0);
   EXPECT_EQ(object::IsaNote::decode(note(object, object::kIsaVersionNote)).stepping, 1);
+  const elf::Object stated = build(R"(.hsa_code_object_isa 9, 0, 6, "AMD", "AMDGPU")");
+  EXPECT_EQ(object::IsaNote::decode(note(stated, object::kIsaVersionNote)).stepping, 7);
   EXPECT_EQ(symbol(object, "k").type, elf::kSymbolTypeHsaKernel);
   const object::KernelCode code(load<object::KernelCodeBytes>(object.sections[1].data.data()));
   EXPECT_EQ(code.get("user_sgpr_count"), 6);

@@ -144,9 +144,7 @@ class TargetDirectives : public Extension {
       cursor.expect(',');
       note.architecture = cursor.take_quoted();
     }
-    if (note.major == own.major && note.minor == own.minor && note.stepping == own.stepping) {
-      note.stepping = object::v2_isa_version(as_.target()).stepping;
-    }
+    note.stepping = object::v2_stepping(note.major, note.minor, note.stepping, as_.target().xnack);
     emit_note(as_, object::kIsaVersionNote, note.encode());
   }
 
