@@ -125,10 +125,14 @@ class Assembler {
 
   Value parse_value(Cursor& cursor) { return parse_expression(cursor, expressions_); }
   int64_t parse_number(Cursor& cursor) { return parse_absolute(cursor, expressions_); }
-  Symbol& parse_symbol(Cursor& cursor) { return expressions_.symbol(cursor.take_name()); }
+  Symbol& parse_symbol(Cursor& cursor) { return expressions_.symbol_spelled(cursor.take_name()); }
 
   Symbol& define_label(Symbol& symbol);
-  void assign(std::string_view name, Value value, bool redefinable = true);
+  void assign(Symbol& symbol, Value value, bool redefinable = true);
+  void assign(std::string_view name, Value value) { assign(expressions_.symbol(name), value); }
+
+  /// Reads the value for the symbol that the source names, or for `.`, and assigns it.
+  void read_assignment(std::string_view name, Cursor& cursor, bool redefinable = true);
 
   /// Starts .kernel.sgpr_count and its kin again from zero, as each v2 kernel does.
   void restart_kernel_counts();
@@ -143,7 +147,7 @@ class Assembler {
     Symbol* vgprs = nullptr;
     Symbol* agprs = nullptr;
     bool per_kernel = false;
-    RegisterCounts kernel;
+    RegisterCounts reached;  ///< An instruction within these changes none of the symbols.
   };
 
   // statement.cpp

@@ -72,7 +72,7 @@ class ByteListReader {
     constexpr size_t kWordSize = 4;
     for (size_t offset = 0; offset < bytes_.size();) {
       ParsedInstruction decoded;
-      if (decoded.instruction.size != 0) {  // decode is not called here yet.
+      if (decode(target_, ByteView(bytes_).subspan(offset), decoded.instruction)) {
         listing_.instruction(target_, decoded);
         offset += decoded.instruction.size;
         continue;

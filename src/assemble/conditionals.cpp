@@ -7,13 +7,18 @@
 namespace wavesmith::assemble {
 namespace {
 
-constexpr std::string_view kOpeners[] = {
-    ".if",   ".ifeq", ".ifne", ".ifge",  ".ifgt",  ".ifle",  ".iflt",   ".ifb",
-    ".ifnb", ".ifc",  ".ifnc", ".ifeqs", ".ifnes", ".ifdef", ".ifndef", ".ifnotdef"};
-
-bool opens_conditional(std::string_view word) {
-  return word.starts_with(".if") && std::ranges::find(kOpeners, word) != std::end(kOpeners);
+bool opens_conditional(uint64_t directive) {
+  static constexpr auto kOpeners =
+      [](auto... names) { return std::array{directive_code(names)...}; }(
+          ".if", ".ifeq", ".ifne", ".ifge", ".ifgt", ".ifle", ".iflt", ".ifb", ".ifnb", ".ifc",
+          ".ifnc", ".ifeqs", ".ifnes", ".ifdef", ".ifndef", ".ifnotdef");
+  return static_cast<uint16_t>(directive) == directive_code(".if") &&
+         std::ranges::find(kOpeners, directive) != kOpeners.end();
 }
+
+constexpr uint64_t kElse = directive_code(".else");
+constexpr uint64_t kElseIf = directive_code(".elseif");
+constexpr uint64_t kEndIf = directive_code(".endif");
 
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
@@ -99,21 +104,20 @@ void Preprocessor::add_conditional_directives() {
 /// Leaves the cursor on the line that opens the branch to assemble, or on the .endif.
 void Preprocessor::skip_to_live_branch(bool already_taken) {
   size_t depth = 0;
-  WordBuffer buffer;
   for (const char* start = line_after(cursor_); start < frame_end_;) {
     Cursor line(start);
     const char* where = line.position();
-    const std::string_view word = leading_directive(line, buffer);
+    const uint64_t word = take_directive_code(line);
     if (opens_conditional(word)) {
       ++depth;
-    } else if (word == ".endif" && depth-- == 0) {
+    } else if (word == kEndIf && depth-- == 0) {
       cursor_ = line;
       return close_conditional();
-    } else if (depth == 0 && (word == ".else" || word == ".elseif")) {
+    } else if (depth == 0 && (word == kElse || word == kElseIf)) {
       cursor_ = line;
       if (conditionals_.back().seen_else) fail_at(where, "this follows the .else of its .if");
-      conditionals_.back().seen_else = word == ".else";
-      if (!already_taken && (word == ".else" || parse_absolute(cursor_, expressions_) != 0)) return;
+      conditionals_.back().seen_else = word == kElse;
+      if (!already_taken && (word == kElse || parse_absolute(cursor_, expressions_) != 0)) return;
     }
     start = line_after(line);
   }

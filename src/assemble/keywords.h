@@ -37,10 +37,11 @@ class Keywords {
   /// Makes an empty entry if there is none. The name must outlive the table.
   Keyword& entry(std::string_view name);
 
-  /// Null unless the name is a macro or a directive. Directives are found in any letter case.
+  /// Null unless the name, which lies in source text, is a macro or a directive. Directives are
+  /// found in any letter case.
   [[gnu::always_inline]] const Keyword* find(std::string_view name) const {
     if (name[0] != '.' && !has_undotted_) return nullptr;
-    const Keyword* keyword = table_.find(name);
+    const Keyword* keyword = table_.find(NameKey::of_padded(name), name);
     if (keyword != nullptr && (keyword->macro != nullptr || keyword->handler)) return keyword;
     return name[0] == '.' ? find_in_lower_case(name) : nullptr;
   }

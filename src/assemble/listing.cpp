@@ -45,7 +45,7 @@ void Listing::instruction(const Target& target, const ParsedInstruction& parsed)
   text_.resize(line_start + 1 + kMaxInstructionText + symbolic.size());
   TextWriter out(text_.data() + line_start);
   out.put('\t');
-  fail("print_instruction is not called here yet for {}", target.id());
+  print_instruction(target, parsed.instruction, out, symbolic);
   text_.resize(static_cast<size_t>(out.end() - text_.data()));
   if (show_encoding_) append_encoding(parsed, symbolic, line_start);
   text_ += '\n';

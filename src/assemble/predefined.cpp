@@ -53,13 +53,14 @@ void Assembler::define_target_symbols() {
   predefine(".amdgcn.gfx_generation_minor", version.minor);
   predefine(".amdgcn.gfx_generation_stepping", version.stepping);
   if (counting) return;
+  counters_.reached = {};
   counters_.sgprs = &predefine(".amdgcn.next_free_sgpr", 0);
   counters_.vgprs = &predefine(".amdgcn.next_free_vgpr", 0);
 }
 
 void Assembler::restart_kernel_counts() {
   if (!counters_.per_kernel) return;
-  counters_.kernel = {};
+  counters_.reached = {};
   counters_.sgprs = &predefine(".kernel.sgpr_count", 0);
   counters_.vgprs = &predefine(".kernel.vgpr_count", 0);
   if (target().has(Feature::Agprs)) counters_.agprs = &predefine(".kernel.agpr_count", 0);
@@ -70,15 +71,17 @@ void Assembler::count_registers(const RegisterCounts& counts) {
   for (auto [counter, count] :
        {std::pair{&counters_.sgprs, counts.sgprs}, std::pair{&counters_.vgprs, counts.vgprs}}) {
     Symbol& symbol = current(*counter, expressions_);
-    if (symbol.kind == Symbol::Kind::Constant && symbol.value.number >= count) continue;
     if (expressions_.absolute(expressions_.value_of(symbol), statement()) < count) {
       expressions_.assign(symbol, {count}, statement());
     }
   }
+  RegisterCounts& reached = counters_.reached;
+  reached = {std::max(reached.sgprs, counts.sgprs), std::max(reached.vgprs, counts.vgprs),
+             UINT16_MAX};
 }
 
 void Assembler::count_kernel_registers(const RegisterCounts& counts) {
-  RegisterCounts& kernel = counters_.kernel;
+  RegisterCounts& kernel = counters_.reached;
   const auto set = [&](Symbol*& counter, Value value) {
     if (counter != nullptr) expressions_.assign(current(counter, expressions_), value, statement());
   };

@@ -11,8 +11,19 @@ namespace {
 constexpr uint64_t kCostOfFrame = 64;
 constexpr uint64_t kCostOfTurn = 8;
 
-const char* newline_from(const char* text) {
-  return static_cast<const char*>(rawmemchr(text, '\n'));
+/// +1 for a directive that opens a body of this kind, -1 for one that ends it.
+int nesting_step(uint64_t directive, bool of_macro) {
+  switch (directive) {
+    case directive_code(".macro"): return of_macro ? 1 : 0;
+    case directive_code(".endm"):
+    case directive_code(".endmacro"): return of_macro ? -1 : 0;
+    case directive_code(".rep"):
+    case directive_code(".rept"):
+    case directive_code(".irp"):
+    case directive_code(".irpc"): return of_macro ? 0 : 1;
+    case directive_code(".endr"): return of_macro ? 0 : -1;
+    default: return 0;
+  }
 }
 
 }  // namespace
@@ -53,17 +64,6 @@ void Preprocessor::start(const InputFile& file) {
   const Buffer buffer = sources_.add_file(file, nullptr);
   next_line_ = buffer.end;
   push(FrameKind::File, buffer.begin, buffer.end, sources_.mark());
-}
-
-const char* Preprocessor::skip_line(const char* from) {
-  const char* newline = newline_from(from);
-  if (*from == ';' || std::string_view(from, newline).find("/*") == std::string_view::npos) {
-    return newline + 1;
-  }
-  Cursor rest(from);
-  if (rest.peek() == '#') return newline + 1;
-  rest.take_rest();
-  return newline_from(rest.position()) + 1;
 }
 
 void Preprocessor::skip_hash_comment() {
@@ -181,30 +181,15 @@ void Preprocessor::include() {
   push(FrameKind::File, copy, copy + size, mark);
 }
 
-std::string_view Preprocessor::leading_directive(Cursor& line, WordBuffer& buffer) {
-  if (line.peek() != '.') return {};
-  const std::string_view word = line.peek_identifier();
-  if (word.size() > buffer.size()) return {};
-  // Setting this bit lowers a letter, and leaves the dot as it is.
-  for (size_t i = 0; i < buffer.size(); ++i) buffer[i] = static_cast<char>(line.peek(i) | ' ');
-  line.advance(word.size());
-  return {buffer.data(), word.size()};
-}
-
 /// The lines from the next one up to the matching .endm or .endr, after which reading goes on.
 std::string_view Preprocessor::take_body(bool of_macro) {
   const char* begin = line_after(cursor_);
-  size_t depth = 0;
-  WordBuffer buffer;
+  int64_t depth = 1;
   for (const char* start = begin; start < frame_end_;) {
     Cursor line(start);
-    const std::string_view word = leading_directive(line, buffer);
+    depth += nesting_step(take_directive_code(line), of_macro);
     const char* next = line_after(line);
-    if (of_macro ? word == ".macro"
-                 : word == ".rept" || word == ".rep" || word == ".irp" || word == ".irpc") {
-      ++depth;
-    } else if ((of_macro ? word == ".endm" || word == ".endmacro" : word == ".endr") &&
-               depth-- == 0) {
+    if (depth == 0) {
       next_line_ = next;
       line.expect_end();
       return {begin, start};

@@ -4,9 +4,7 @@
 // it; a plain .rept pushes its body where it lies; a false condition is passed by a light scan.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <cstring>
 #include <deque>
 #include <map>
 #include <string>
@@ -14,6 +12,7 @@
 
 #include "assemble/assemble.h"
 #include "assemble/keywords.h"
+#include "assemble/line_scan.h"
 #include "assemble/macro.h"
 #include "assemble/reporter.h"
 #include "assemble/sources.h"
@@ -103,12 +102,6 @@ class Preprocessor {
     Buffer buffer;  ///< Empty until it is first included as source.
   };
 
-  /// The start of the next line, past any comment.
-  static const char* line_after(const Cursor& cursor) {
-    return cursor.peek() == '\n' ? cursor.position() + 1 : skip_line(cursor.position());
-  }
-  static const char* skip_line(const char* from);
-
   // preprocessor.cpp
   void add(std::string_view name, Handler handler);
   void add_macro_directives();
@@ -136,10 +129,6 @@ class Preprocessor {
   void skip_to_live_branch(bool already_taken);
   void leave_taken_branch(bool is_else);
   void close_conditional();
-
-  /// The directive that begins the line, in lower case; empty if none does or if it is long.
-  using WordBuffer = std::array<char, 16>;
-  static std::string_view leading_directive(Cursor& line, WordBuffer& buffer);
 
   const Options& options_;
   Sources& sources_;

@@ -10,21 +10,6 @@ bool at_assignment(const Cursor& cursor) { return cursor.peek() == '=' && cursor
 
 }  // namespace
 
-void Assembler::read_source() {
-  for (;;) {
-    try {
-      while (input_.next_line()) read_statement(input_.cursor());
-      return;
-    } catch (const FatalError&) {
-      throw;
-    } catch (const SourceError& error) {
-      report_bad_statement(error.where(), error.what());
-    } catch (const Error& error) {
-      report_bad_statement(statement(), error.what());
-    }
-  }
-}
-
 void Assembler::report_bad_statement(const char* where, const char* message) {
   // No parser expects these, so its own message would hide the cause.
   if (where != nullptr && where[0] == '/' && where[1] == '*') {
@@ -39,24 +24,6 @@ void Assembler::report_bad_statement(const char* where, const char* message) {
   constexpr unsigned kMostErrorsWhileExpanding = 1000;
   if (input_.is_expanding() && ++errors_while_expanding_ == kMostErrorsWhileExpanding) {
     throw FatalError(nullptr, "too many errors within macros and repeats; giving up");
-  }
-}
-
-[[gnu::always_inline]] inline void Assembler::read_statement(Cursor& cursor) {
-  for (;;) {
-    if (!starts_identifier(cursor.peek())) {
-      if (cursor.at_end() || !read_unusual_start(cursor)) return;
-      continue;
-    }
-    input_.begin_statement();
-    const std::string_view word = cursor.take_identifier();
-    if (cursor.peek() == ':' || at_assignment(cursor)) {
-      if (read_definition(word, cursor)) continue;
-      return;
-    }
-    if (const Keyword* keyword = keywords_.find(word)) return run_keyword(*keyword, cursor);
-    if (word[0] == '.') fail("unknown directive '{}'{}", word, keywords_.spelling_hint(word));
-    return read_instruction(word, cursor);
   }
 }
 
@@ -90,13 +57,11 @@ bool Assembler::read_unusual_start(Cursor& cursor) {
 bool Assembler::read_definition(std::string_view name, Cursor& cursor) {
   if (cursor.accept(':')) {
     if (name == ".") fail("'.' cannot be a label");
-    define_label(expressions_.symbol(name));
+    define_label(expressions_.symbol_spelled(name));
     return true;
   }
   cursor.advance();
-  const Value value = parse_value(cursor);
-  cursor.expect_end();
-  assign(name, value);
+  read_assignment(name, cursor);
   return false;
 }
 
@@ -108,19 +73,25 @@ Symbol& Assembler::define_label(Symbol& symbol) {
   return label;
 }
 
-void Assembler::assign(std::string_view name, Value value, bool redefinable) {
-  if (name == ".") [[unlikely]] {
-    output_.advance_to(value, {}, statement());
-    if (listing_) listing_->directive(".org", expression_text(value));
-    return;
-  }
-  Symbol& symbol = expressions_.assign(expressions_.symbol(name), value, statement(), redefinable);
-  symbol.hidden_from_object = false;
-  if (!value.known()) symbol.place = keep(statement());
-  if (listing_) listing_->assignment(symbol);
+void Assembler::read_assignment(std::string_view name, Cursor& cursor, bool redefinable) {
+  const Value value = parse_value(cursor);
+  cursor.expect_end();
+  if (name != ".") return assign(expressions_.symbol_spelled(name), value, redefinable);
+  output_.advance_to(value, {}, statement());
+  if (listing_) listing_->directive(".org", expression_text(value));
 }
 
-void Assembler::run_keyword(const Keyword& keyword, Cursor& cursor) {
+void Assembler::assign(Symbol& symbol, Value value, bool redefinable) {
+  if (!counters_.per_kernel && (&symbol == counters_.sgprs || &symbol == counters_.vgprs)) {
+    counters_.reached = {};
+  }
+  Symbol& assigned = expressions_.assign(symbol, value, statement(), redefinable);
+  assigned.hidden_from_object = false;
+  if (!value.known()) assigned.place = keep(statement());
+  if (listing_) listing_->assignment(assigned);
+}
+
+[[gnu::always_inline]] inline void Assembler::run_keyword(const Keyword& keyword, Cursor& cursor) {
   if (keyword.macro != nullptr) return input_.call(*keyword.macro);
   Cursor operands = cursor;
   keyword.handler(cursor);
@@ -130,14 +101,52 @@ void Assembler::run_keyword(const Keyword& keyword, Cursor& cursor) {
   }
 }
 
-void Assembler::read_instruction(std::string_view mnemonic, Cursor& cursor) {
+[[gnu::always_inline]] inline void Assembler::read_instruction(std::string_view mnemonic,
+                                                               Cursor& cursor) {
   const Target& chosen = target_ ? *target_ : target();
   ParsedInstruction parsed;
-  fail_at(cursor.position(), "parse_instruction is not called here yet");
+  parse_instruction({chosen, expressions_, reporter_}, mnemonic, cursor, parsed);
   for (Extension* watcher : watchers_) watcher->on_instruction(mnemonic.data(), parsed);
   output_.emit_instruction(parsed);
-  count_registers(parsed.registers);
+  const RegisterCounts& used = parsed.registers;
+  const RegisterCounts& reached = counters_.reached;
+  if (used.sgprs > reached.sgprs || used.vgprs > reached.vgprs || used.agprs > reached.agprs) {
+    count_registers(used);
+  }
   if (listing_) listing_->instruction(chosen, parsed);
+}
+
+[[gnu::always_inline]] inline void Assembler::read_statement(Cursor& cursor) {
+  for (;;) {
+    if (!starts_identifier(cursor.peek())) {
+      if (cursor.at_end() || !read_unusual_start(cursor)) return;
+      continue;
+    }
+    input_.begin_statement();
+    const std::string_view word = cursor.take_identifier();
+    if (cursor.peek() == ':' || at_assignment(cursor)) {
+      if (read_definition(word, cursor)) continue;
+      return;
+    }
+    if (const Keyword* keyword = keywords_.find(word)) return run_keyword(*keyword, cursor);
+    if (word[0] == '.') fail("unknown directive '{}'{}", word, keywords_.spelling_hint(word));
+    return read_instruction(word, cursor);
+  }
+}
+
+void Assembler::read_source() {
+  for (;;) {
+    try {
+      while (input_.next_line()) read_statement(input_.cursor());
+      return;
+    } catch (const FatalError&) {
+      throw;
+    } catch (const SourceError& error) {
+      report_bad_statement(error.where(), error.what());
+    } catch (const Error& error) {
+      report_bad_statement(statement(), error.what());
+    }
+  }
 }
 
 std::string_view BlockLine::text() const {

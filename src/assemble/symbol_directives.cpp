@@ -108,9 +108,7 @@ class SymbolDirectives : public Extension {
   void set(Cursor& cursor, bool redefinable) {
     const std::string_view name = cursor.take_name();
     cursor.expect(',');
-    const Value value = as_.parse_value(cursor);
-    cursor.expect_end();
-    as_.assign(name, value, redefinable);
+    as_.read_assignment(name, cursor, redefinable);
   }
 
   void type(Cursor& cursor) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <system_error>
 #include <utility>
@@ -137,7 +138,14 @@ void OutputFile::write(ByteView bytes) {
 
 void OutputFile::commit() {
   if (descriptor_ > STDERR_FILENO && close(std::exchange(descriptor_, -1)) != 0) fail_to_write();
-  if (!draft_path_.empty() && rename(draft_path_.c_str(), path_.c_str()) != 0) fail_to_write();
+  if (draft_path_.empty()) return;
+  // Renaming over a file makes ext4 write the new one to disk first, which takes longer than most
+  // runs. An exchange is as atomic, and leaves the old file to be removed under the draft's name.
+  if (renameat2(AT_FDCWD, draft_path_.c_str(), AT_FDCWD, path_.c_str(), RENAME_EXCHANGE) == 0) {
+    unlink(draft_path_.c_str());
+  } else if (rename(draft_path_.c_str(), path_.c_str()) != 0) {
+    fail_to_write();
+  }
   draft_path_.clear();
 }
 

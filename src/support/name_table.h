@@ -1,6 +1,8 @@
 // A hash table from names to things that carry their own name.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string_view>
 #include <utility>
@@ -10,78 +12,78 @@
 
 namespace wavesmith {
 
-/// A name, with what it takes to find it quickly.
+/// What it takes to find a name. Most names are hashed and compared without a loop or a call.
 class NameKey {
  public:
-  /// Names up to this long are told apart by `head` and `tail` alone.
+  /// A name up to this long is held whole. Of a longer one, a digest is.
   static constexpr size_t kShort = 16;
 
   NameKey() = default;
 
-  [[gnu::always_inline]] explicit NameKey(std::string_view name) {
-    const char* text = name.data();
-    const size_t size = name.size();
-    uint64_t middle = size;
-    if (size >= 8) {
-      head_ = load<uint64_t>(text);
-      tail_ = load<uint64_t>(text + size - 8);
-      for (size_t at = 8; at + 8 < size; at += 8) middle = mix(middle ^ load<uint64_t>(text + at));
-    } else if (size >= 4) {
-      head_ = load<uint32_t>(text);
-      tail_ = load<uint32_t>(text + size - 4);
-    } else if (size > 0) {
-      head_ = load<uint8_t>(text) | load<uint8_t>(text + size / 2) << 8;
-      tail_ = load<uint8_t>(text + size - 1);
-    }
-    hash_ = static_cast<uint32_t>(mix(mix(head_ ^ middle) ^ tail_));
-    size_ = static_cast<uint32_t>(size);
+  static NameKey of(std::string_view name) {
+    if (name.size() > kShort) return digest_of(name);
+    std::array<char, kShort> padded{};
+    std::ranges::copy(name, padded.begin());
+    return of_padded({padded.data(), name.size()});
   }
 
-  uint32_t hash() const { return hash_; }
+  /// Faster, where `kShort` bytes can be read from the start of the name, as in source text.
+  [[gnu::always_inline]] static NameKey of_padded(std::string_view name) {
+    if (name.size() > kShort) return digest_of(name);
+    static constexpr std::array<uint64_t, 4> kOnesThenZeros = {UINT64_MAX, UINT64_MAX, 0, 0};
+    const char* mask = reinterpret_cast<const char*>(kOnesThenZeros.data()) + kShort - name.size();
+    return {word(name, 0) & load<uint64_t>(mask), word(name, 8) & load<uint64_t>(mask + 8)};
+  }
+
+  uint64_t hash() const { return mix(low_, high_); }
   bool operator==(const NameKey&) const = default;
 
  private:
-  static uint64_t mix(uint64_t value) {
-    value *= 0x9e3779b97f4a7c15;
-    return value ^ value >> 32;
+  NameKey(uint64_t low, uint64_t high) : low_(low), high_(high) {}
+
+  static uint64_t word(std::string_view name, size_t at) {
+    const char* text = name.data();
+    return load<uint64_t>(text + at);
   }
 
-  uint32_t hash_ = 0;
-  uint32_t size_ = 0;
-  uint64_t head_ = 0;
-  uint64_t tail_ = 0;
+  /// The two halves of a wide product, folded together. The constants are arbitrary.
+  static uint64_t mix(uint64_t a, uint64_t b) {
+    const __uint128_t product = __uint128_t{a ^ 0x9e3779b97f4a7c15} * (b ^ 0xd6e8feb86659fd93);
+    return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+  }
+
+  [[gnu::noinline]] static NameKey digest_of(std::string_view name) {
+    const size_t last = name.size() - kShort;
+    uint64_t digest = name.size();
+    for (size_t at = 0; at < last; at += kShort)
+      digest = mix(word(name, at) ^ digest, word(name, at + 8));
+    return {word(name, last) ^ digest, word(name, last + 8)};
+  }
+
+  uint64_t low_ = 0;
+  uint64_t high_ = 0;
 };
 
-/// `T` has a `name` that converts to a string_view. The table does not own its entries.
+/// `T` has a `name` that is a string_view. The table does not own its entries.
 template <typename T>
 class NameTable {
  public:
   /// `capacity` is a power of two.
   explicit NameTable(size_t capacity = 64) : slots_(capacity), mask_(capacity - 1) {}
 
-  bool empty() const { return count_ == 0; }
-
-  [[gnu::always_inline]] T* find(const NameKey& key, std::string_view name) const {
+  [[gnu::always_inline]] T* find(NameKey key, std::string_view name) const {
     return slots_[index_of(key, name)].entry;
   }
-  [[gnu::always_inline]] T* find(std::string_view name) const { return find(NameKey(name), name); }
+  T* find(std::string_view name) const { return find(NameKey::of(name), name); }
 
   /// Takes the place of any entry of the same name.
-  void insert(T& entry) {
-    if (count_ * 4 >= mask_ * 3) grow();
-    const NameKey key(entry.name);
+  void insert(NameKey key, T& entry) {
+    if (count_ * 2 >= mask_) grow();
     Slot& slot = slots_[index_of(key, entry.name)];
     if (slot.entry == nullptr) ++count_;
     slot = {key, &entry};
   }
-
-  /// In no particular order.
-  template <typename Visitor>
-  void for_each(Visitor visit) const {
-    for (const Slot& slot : slots_) {
-      if (slot.entry != nullptr) visit(*slot.entry);
-    }
-  }
+  void insert(T& entry) { insert(NameKey::of(entry.name), entry); }
 
  private:
   struct Slot {
@@ -89,11 +91,12 @@ class NameTable {
     T* entry = nullptr;
   };
 
-  [[gnu::always_inline]] size_t index_of(const NameKey& key, std::string_view name) const {
+  [[gnu::always_inline]] size_t index_of(NameKey key, std::string_view name) const {
     for (size_t index = key.hash();; ++index) {
       const Slot& slot = slots_[index & mask_];
-      if (slot.entry == nullptr ||
-          (slot.key == key && (name.size() <= NameKey::kShort || slot.entry->name == name))) {
+      if (slot.entry == nullptr) return index & mask_;
+      if (slot.key == key && slot.entry->name.size() == name.size() &&
+          (name.size() <= NameKey::kShort || slot.entry->name == name)) {
         return index & mask_;
       }
     }

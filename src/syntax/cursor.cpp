@@ -34,13 +34,13 @@ char take_escape(const char*& next) {
 }  // namespace
 
 // An unclosed comment is left in place, for whoever reads on to stumble over and report.
-void Cursor::skip_block_comment() {
-  while (next_[0] == '/' && next_[1] == '*') {
-    const char* close = std::strstr(next_ + 2, "*/");
-    if (close == nullptr) return;
-    next_ = close + 2;
-    next_ += std::strspn(next_, " \t");
+const char* Cursor::skip_block_comments(const char* position) {
+  while (position[0] == '/' && position[1] == '*') {
+    const char* close = std::strstr(position + 2, "*/");
+    if (close == nullptr) break;
+    position = close + 2 + std::strspn(close + 2, " \t");
   }
+  return position;
 }
 
 std::string_view Cursor::take_name() {

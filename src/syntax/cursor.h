@@ -65,15 +65,12 @@ class Cursor {
   const char* position() const { return next_; }
   char peek(size_t ahead = 0) const { return next_[ahead]; }
 
-  void seek(const char* position) {
-    while (*position == ' ' || *position == '\t') ++position;
-    next_ = position;
-    if (position[0] == '/' && position[1] == '*') [[unlikely]] {
-      skip_block_comment();
-    }
+  [[gnu::always_inline]] void seek(const char* position) {
+    if (*position == ' ') ++position;
+    next_ = kMayNeedSkipping[static_cast<uint8_t>(*position)] ? skip_blanks(position) : position;
   }
 
-  void advance(size_t count = 1) { seek(next_ + count); }
+  [[gnu::always_inline]] void advance(size_t count = 1) { seek(next_ + count); }
 
   /// True at the end of the line, or at a comment that runs to it.
   bool at_end() const {
@@ -92,12 +89,12 @@ class Cursor {
   }
 
   /// Empty if no identifier starts here.
-  std::string_view peek_identifier() const {
+  [[gnu::always_inline]] std::string_view peek_identifier() const {
     if (!starts_identifier(peek())) return {};
     return {next_, identifier_end(next_)};
   }
 
-  std::string_view take_identifier() {
+  [[gnu::always_inline]] std::string_view take_identifier() {
     const std::string_view identifier = peek_identifier();
     advance(identifier.size());
     return identifier;
@@ -128,7 +125,17 @@ class Cursor {
   std::string_view take_rest();
 
  private:
-  void skip_block_comment();
+  static constexpr auto kMayNeedSkipping = [] {
+    std::array<bool, 256> table{};
+    table[' '] = table['\t'] = table['/'] = true;
+    return table;
+  }();
+
+  [[gnu::always_inline]] static const char* skip_blanks(const char* position) {
+    while (*position == ' ' || *position == '\t') ++position;
+    return position[0] == '/' && position[1] == '*' ? skip_block_comments(position) : position;
+  }
+  [[gnu::cold]] static const char* skip_block_comments(const char* position);
 
   const char* next_ = nullptr;
 };

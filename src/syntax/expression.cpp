@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "support/spelling.h"
@@ -21,14 +22,17 @@ struct Infix {
   uint8_t length = 0;
 };
 
-constexpr auto kMayStartInfix = [] {
+constexpr uint8_t kTightest = 6;
+
+/// The characters with which an expression can go on.
+constexpr auto kMayFollowTerm = [] {
   std::array<bool, 256> table{};
-  for (const char c : std::string_view("|&=!<>+-^*/%")) table[static_cast<uint8_t>(c)] = true;
+  for (const char c : std::string_view("|&=!<>+-^*/%@")) table[static_cast<uint8_t>(c)] = true;
   return table;
 }();
 
 [[gnu::always_inline]] inline Infix peek_infix(const Cursor& cursor) {
-  if (!kMayStartInfix[static_cast<uint8_t>(cursor.peek())]) return {};
+  if (!kMayFollowTerm[static_cast<uint8_t>(cursor.peek())]) return {};
   const char second = cursor.peek(1);
   switch (cursor.peek()) {
     case '|': return second == '|' ? Infix{Operator::LogicalOr, 1, 2} : Infix{Operator::Or, 5, 1};
@@ -47,7 +51,8 @@ constexpr auto kMayStartInfix = [] {
     case '^': return {Operator::Xor, 5, 1};
     case '*': return {Operator::Multiply, 6, 1};
     case '/': return second == '/' || second == '*' ? Infix{} : Infix{Operator::Divide, 6, 1};
-    default: return {Operator::Remainder, 6, 1};
+    case '%': return {Operator::Remainder, 6, 1};
+    default: return {};
   }
 }
 
@@ -70,6 +75,33 @@ const char* skip_digits(const char* text) {
 
 bool has_prefix(const char* number, char letter) {
   return number[0] == '0' && (number[1] | ' ') == letter;
+}
+
+constexpr auto kHexDigitValues = [] {
+  std::array<uint8_t, 256> table{};
+  table.fill(UINT8_MAX);
+  for (uint8_t value = 0; value < 16; ++value) {
+    for (const char* digits : {"0123456789abcdef", "0123456789ABCDEF"})
+      table[static_cast<uint8_t>(digits[value])] = value;
+  }
+  return table;
+}();
+
+/// A plain decimal or hexadecimal integer too short to overflow, and its end; null for any other.
+[[gnu::always_inline]] inline std::pair<int64_t, const char*> short_number(const char* start) {
+  uint64_t number = static_cast<uint64_t>(*start - '0');
+  const char* end = start + 1;
+  if (!continues_identifier(*end)) return {number, end};
+
+  constexpr ptrdiff_t kLongest = 18;  // Decimal digits, or sixteen after "0x".
+  if (number != 0) {
+    for (; is_digit(*end); ++end) number = number * 10 + static_cast<uint64_t>(*end - '0');
+  } else if (const auto digit = [&] { return kHexDigitValues[static_cast<uint8_t>(*end)]; };
+             *end == 'x') {
+    for (++end; digit() < 16; ++end) number = number * 16 + digit();
+    if (end == start + 2) return {};
+  }
+  return {number, continues_identifier(*end) || end - start > kLongest ? nullptr : end};
 }
 
 /// C's suffixes U, L, UL, LL and ULL are allowed, and mean nothing.
@@ -101,65 +133,73 @@ class Parser {
   Parser(Cursor& cursor, ExpressionContext& context) : cursor_(cursor), context_(context) {}
 
   [[gnu::always_inline]] Value expression() {
-    Value value = term();
-    if (kMayStartInfix[static_cast<uint8_t>(cursor_.peek())]) value = operations(value, 1);
-    return cursor_.peek() == '@' ? specified(value) : value;
+    Cursor at = cursor_;
+    const Value first = term(at);
+    cursor_ = at;
+    return kMayFollowTerm[static_cast<uint8_t>(at.peek())] ? operations(first) : first;
   }
 
-  /// Nearly every term is a short decimal number or the name of a constant.
-  [[gnu::always_inline]] Value term() {
-    const char* start = cursor_.position();
+  /// Nearly every term is a short number or the name of a constant. The cursor is a local copy,
+  /// which can stay in a register.
+  [[gnu::always_inline]] Value term(Cursor& at) {
+    const char* start = at.position();
     if (is_digit(*start)) {
-      constexpr ptrdiff_t kSafeDigits = 18;
-      uint64_t number = 0;
-      const char* end = start;
-      for (; is_digit(*end); ++end) number = number * 10 + static_cast<uint64_t>(*end - '0');
-      const bool plain =
-          !continues_identifier(*end) && end - start <= (*start == '0' ? 1 : kSafeDigits);
-      if (!plain) return any_number();
-      cursor_.seek(end);
-      return {static_cast<int64_t>(number)};
+      if (const auto [number, end] = short_number(start); end != nullptr) {
+        at.seek(end);
+        return {number};
+      }
+    } else if (starts_identifier(*start)) {
+      const std::string_view name(start, identifier_end(start));
+      const Symbol* symbol = context_.find_spelled(name);
+      at.advance(name.size());
+      if (symbol != nullptr && symbol->kind == Symbol::Kind::Constant && at.peek() != '(' &&
+          at.peek() != '@') {
+        return {symbol->value.number};
+      }
     }
-    if (!starts_identifier(*start)) return punctuated_term();
-    const std::string_view name(start, identifier_end(start));
-    cursor_.advance(name.size());
-    const Symbol* symbol = context_.find(name);
-    if (symbol != nullptr && symbol->kind == Symbol::Kind::Constant && cursor_.peek() != '(' &&
-        cursor_.peek() != '@') {
-      return symbol->value;
-    }
-    return identifier_term(name);
+    const Value value = other_term(start);
+    at = cursor_;
+    return value;
   }
 
  private:
-  /// Applies to `left` every following operator that binds at least as tightly as `least`.
-  Value operations(Value left, unsigned least) {
-    Infix infix = peek_infix(cursor_);
-    while (infix.precedence >= least) {
-      const char* where = cursor_.position();
-      cursor_.advance(infix.length);
-      Value right = term();
-      Infix following = peek_infix(cursor_);
-      if (following.precedence > infix.precedence) {
-        right = operations(right, infix.precedence + 1U);
-        following = peek_infix(cursor_);
+  /// Reads on after the first term. Operators wait on a stack, each binding more tightly than the
+  /// one below, until one comes that binds no more tightly than they.
+  Value operations(Value value) {
+    struct Waiting {
+      int64_t number;
+      const Expr* pending;
+      Operator op;
+      uint8_t precedence;
+    };
+    std::array<Waiting, kTightest> stack;
+    size_t height = 0;
+    for (Cursor at = cursor_;;) {
+      const Infix infix = peek_infix(at);
+      for (; height > 0 && stack[height - 1].precedence >= infix.precedence; --height) {
+        const Waiting& left = stack[height - 1];
+        if (left.pending == nullptr && value.known() && !divides_by_zero(left.op, value.number)) {
+          value.number = apply(left.op, left.number, value.number);
+        } else {
+          value = context_.binary(left.op, {left.number, left.pending}, value);
+          if (value.pending->height > context_.max_depth) fail_too_deep(at.position());
+        }
       }
-      if (left.known() && right.known() && !divides_by_zero(infix.op, right.number)) {
-        left.number = apply(infix.op, left.number, right.number);
-      } else {
-        left = context_.binary(infix.op, left, right);
-        if (left.pending->height > context_.max_depth) fail_too_deep(where);
+      if (infix.precedence == 0) {
+        cursor_ = at;
+        return at.peek() == '@' ? specified(value) : value;
       }
-      infix = following;
+      stack[height++] = {value.number, value.pending, infix.op, infix.precedence};
+      at.advance(infix.length);
+      value = term(at);
     }
-    return left;
   }
 
-  Value punctuated_term() {
-    const char* start = cursor_.position();
+  [[gnu::noinline]] Value other_term(const char* start) {
+    cursor_.seek(start);
     switch (*start) {
-      case '(': return enclosed(')');
-      case '[': return enclosed(']');
+      case '(':
+      case '[': return enclosed(*start == '(' ? ')' : ']');
       case '-': return prefixed(Operator::Negate);
       case '+': return prefixed(Operator::Plus);
       case '~': return prefixed(Operator::Complement);
@@ -167,8 +207,11 @@ class Parser {
       case '\'': return character();
       case '"':
       case '$': return symbol_term(context_.symbol(cursor_.take_name()));
-      default: fail_at(start, "expected an expression");
+      default: break;
     }
+    if (is_digit(*start)) return any_number();
+    if (!starts_identifier(*start)) fail_at(start, "expected an expression");
+    return identifier_term(cursor_.take_identifier());
   }
 
   Value enclosed(char closer) {
@@ -179,9 +222,9 @@ class Parser {
     return value;
   }
 
-  Value prefixed(Operator op) {
+  [[gnu::noinline]] Value prefixed(Operator op) {
     descend();
-    const Value operand = term();
+    const Value operand = term(cursor_);
     --depth_;
     return context_.unary(op, operand);
   }
@@ -250,7 +293,7 @@ class Parser {
         return {std::bit_cast<int64_t>(*real)};
       }
     }
-    return symbol_term(context_.symbol(name));
+    return symbol_term(context_.symbol_spelled(name));
   }
 
   Value symbol_term(Symbol& symbol) {
@@ -290,7 +333,7 @@ Value parse_expression(Cursor& cursor, ExpressionContext& context) {
 }
 
 Value parse_term(Cursor& cursor, ExpressionContext& context) {
-  return Parser(cursor, context).term();
+  return Parser(cursor, context).term(cursor);
 }
 
 int64_t parse_absolute(Cursor& cursor, ExpressionContext& context) {

@@ -7,9 +7,9 @@
 
 namespace wavesmith {
 
-Symbol& ExpressionContext::add(std::string_view name) {
+Symbol& ExpressionContext::add(NameKey key, std::string_view name) {
   Symbol& symbol = arena_.make(Symbol{.name = arena_.copy(name)});
-  table_.insert(symbol);
+  table_.insert(key, symbol);
   symbols_.push_back(&symbol);
   return symbol;
 }
@@ -59,8 +59,8 @@ Symbol& ExpressionContext::define_label(Symbol& symbol, Location location, const
   return label;
 }
 
-Symbol& ExpressionContext::assign(Symbol& symbol, Value value, const char* where,
-                                  bool redefinable) {
+Symbol& ExpressionContext::assign_anew(Symbol& symbol, Value value, const char* where,
+                                       bool redefinable) {
   if (!redefinable && symbol.is_defined()) {
     fail_at(where, "symbol '{}' is already defined", symbol.name);
   }

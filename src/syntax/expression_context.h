@@ -30,12 +30,17 @@ class ExpressionContext {
 
   // Symbols.
 
-  [[gnu::always_inline]] Symbol* find(std::string_view name) const { return table_.find(name); }
+  Symbol* find(std::string_view name) const { return table_.find(name); }
 
   /// Makes an undefined symbol if there is none.
-  [[gnu::always_inline]] Symbol& symbol(std::string_view name) {
-    Symbol* found = find(name);
-    return found != nullptr ? *found : add(name);
+  Symbol& symbol(std::string_view name) { return symbol(NameKey::of(name), name); }
+
+  /// The same two, and faster, for a name that lies in source text.
+  [[gnu::always_inline]] Symbol* find_spelled(std::string_view name) const {
+    return table_.find(NameKey::of_padded(name), name);
+  }
+  [[gnu::always_inline]] Symbol& symbol_spelled(std::string_view name) {
+    return symbol(NameKey::of_padded(name), name);
   }
 
   /// An undefined symbol that no name leads to. `spelling` is for messages.
@@ -52,7 +57,15 @@ class ExpressionContext {
 
   /// Fails at `where` if the symbol is already defined and cannot be defined again.
   Symbol& define_label(Symbol& symbol, Location location, const char* where);
-  Symbol& assign(Symbol& symbol, Value value, const char* where, bool redefinable = true);
+  Symbol& assign(Symbol& symbol, Value value, const char* where, bool redefinable = true) {
+    // Counters in macros are assigned again and again.
+    if (symbol.kind != Symbol::Kind::Constant || !symbol.redefinable || symbol.referenced ||
+        !value.known() || !redefinable) {
+      return assign_anew(symbol, value, where, redefinable);
+    }
+    symbol.value = value;
+    return symbol;
+  }
 
   // Trees. Each of these folds what it can.
 
@@ -92,7 +105,12 @@ class ExpressionContext {
     Symbol* next = nullptr;
   };
 
-  Symbol& add(std::string_view name);
+  [[gnu::always_inline]] Symbol& symbol(NameKey key, std::string_view name) {
+    Symbol* found = table_.find(key, name);
+    return found != nullptr ? *found : add(key, name);
+  }
+  Symbol& add(NameKey key, std::string_view name);
+  Symbol& assign_anew(Symbol& symbol, Value value, const char* where, bool redefinable);
   Symbol& prepare_definition(Symbol& symbol, const char* where);
   NumericLabel& numeric_label(uint64_t number);
   Value value_of_unfolded(Symbol& symbol);

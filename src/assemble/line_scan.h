@@ -1,0 +1,47 @@
+// Passing over lines without parsing them: to the end of a macro's body, or of a false branch.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "support/bits.h"
+#include "support/bytes.h"
+#include "syntax/cursor.h"
+
+namespace wavesmith::assemble {
+
+inline const char* newline_from(const char* text) {
+  return static_cast<const char*>(rawmemchr(text, '\n'));
+}
+
+/// The start of the next line, past any comment, which may itself span lines.
+inline const char* line_after(Cursor cursor) {
+  const char* from = cursor.position();
+  if (*from == '\n') return from + 1;
+  const char* newline = newline_from(from);
+  const auto length = static_cast<size_t>(newline - from);
+  if (*from == ';' || *from == '#' || std::memchr(from, '/', length) == nullptr) return newline + 1;
+  cursor.take_rest();
+  return newline_from(cursor.position()) + 1;
+}
+
+/// The letters after a directive's dot, up to eight, as a number to switch on.
+constexpr uint64_t directive_code(std::string_view name) {
+  uint64_t code = 0;
+  for (size_t i = name.size(); i-- > 1;) code = code << 8 | static_cast<uint8_t>(name[i]);
+  return code;
+}
+
+/// Passes a directive in any letter case and returns its code; zero for anything else.
+[[gnu::always_inline]] inline uint64_t take_directive_code(Cursor& line) {
+  if (line.peek() != '.') return 0;
+  const char* letters = line.position() + 1;
+  const auto count = static_cast<unsigned>(identifier_end(letters) - letters);
+  if (count > sizeof(uint64_t)) return 0;
+  line.seek(letters + count);
+  constexpr uint64_t kLowerCaseBits = 0x2020202020202020;
+  return (load<uint64_t>(letters) | kLowerCaseBits) & low_mask(count * 8);
+}
+
+}  // namespace wavesmith::assemble
