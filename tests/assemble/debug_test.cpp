@@ -181,5 +181,57 @@ TEST(DebugInformation, MistakesAreNamed) {
   }
 }
 
+constexpr std::string_view kHandWritten = R"(.macro twice
+  s_nop 1
+  s_nop 2
+.endm
+first: s_nop 0
+twice
+.section .text.b,"ax",@progbits
+.long 0
+second: s_nop 0
+)";
+
+TEST(DescribedSource, GivesAMacroTheLineOfItsCall) {
+  const Result result = run(kHandWritten, {.debug_source = true});
+  // Lines 5, 6 and 6, a word apart.
+  EXPECT_THAT(hex(result, ".debug_line"), HasSubstr("0009020000000000000000162120"));
+  EXPECT_THAT(relocations(result, ".debug_ranges"),
+              ElementsAre("8 R_AMDGPU_ABS64 .text+0", "28 R_AMDGPU_ABS64 .text.b+0"));
+  EXPECT_THAT(relocations(result, ".debug_info").back(), EndsWith(".text.b+4"));
+}
+
+TEST(DescribedSource, NamesIncludedFiles) {
+  Options options{.debug_source = true};
+  options.read_include = [](const std::string& name) {
+    return InputFile::copy_of(name, "\n\ns_nop 0");
+  };
+  const Result result = run(".include \"inc.s\"", options);
+  EXPECT_THAT(contents(result, ".debug_line"), HasSubstr("inc.s"));
+  // File 2, line 3.
+  EXPECT_THAT(hex(result, ".debug_line"), HasSubstr("0402000902000000000000000014"));
+}
+
+TEST(DescribedSource, YieldsToTheSourcesOwnTables) {
+  const std::string source = "f:\n.file 1 \"x.c\"\n.loc 1 5\ns_nop 0";
+  const Result result = run(source, {.debug_source = true});
+  EXPECT_EQ(hex(result, ".debug_line"), hex(run(source), ".debug_line"));
+  EXPECT_EQ(contents(result, ".debug_info"), "missing");
+}
+
+TEST(DescribedSource, SurvivesTheTextOutput) {
+  for (const unsigned version : {2, 3, 4, 5}) {
+    const Result direct = run(kHandWritten, {.debug_source = true, .dwarf_version = version});
+    const Result text = run(
+        kHandWritten, {.product = Product::Text, .debug_source = true, .dwarf_version = version});
+    const Result again = run(text.text, {.dwarf_version = version});
+    ASSERT_TRUE(direct.succeeded && again.succeeded) << text.text;
+    for (const elf::Section& section : direct.object.sections) {
+      EXPECT_EQ(hex(again, section.name), hex(direct, section.name)) << section.name;
+      EXPECT_EQ(relocations(again, section.name), relocations(direct, section.name));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace wavesmith::assemble
