@@ -97,7 +97,7 @@ def compare(tool: str, source: Source, version: int, flags: list[str], work: Pat
     target = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx906", f"-dwarf-version={version}"]
     given = [*target, *flags, *source[0], "in.s"]
     (work / "in.s").write_text("\n".join(source[1]) + "\n")
-    corpus.run("llvm-mc-22", *given, "-filetype=obj", "-o", "want.o", cwd=work)
+    corpus.run("llvm-mc-22", "--no-warn", *given, "-filetype=obj", "-o", "want.o", cwd=work)
     corpus.run(tool, "mc", *given, "-filetype=obj", "-o", "direct.o", cwd=work)
     corpus.run(tool, "mc", *given, "-o", "text.s", cwd=work)
     again = target if source[0] else target + flags  # -g writes its paths already mapped.

@@ -89,9 +89,16 @@ void Preprocessor::push(FrameKind kind, const char* begin, const char* end,
                                options_.limits.macro_depth));
   }
   const char* resume = next_line_ != nullptr ? next_line_ : line_after(cursor_);
-  frames_.push_back({kind, begin, end, resume, mark, conditionals_.size()});
+  frames_.push_back({kind, begin, end, resume, statement_, mark, conditionals_.size()});
   next_line_ = begin;
   frame_end_ = end;
+}
+
+const char* Preprocessor::outermost_statement() const {
+  for (const Frame& frame : frames_) {
+    if (frame.kind != FrameKind::File) return frame.caller;
+  }
+  return statement_;
 }
 
 void Preprocessor::pop() {

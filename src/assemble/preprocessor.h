@@ -47,6 +47,9 @@ class Preprocessor {
   const char* statement() const { return statement_; }
   void begin_statement() { statement_ = cursor_.position(); }
 
+  /// The macro call or repeat that led here, however deep the nesting; or else this statement.
+  const char* outermost_statement() const;
+
   /// The cursor is at the arguments.
   void call(Macro& macro);
 
@@ -74,6 +77,7 @@ class Preprocessor {
     const char* begin;
     const char* end;
     const char* resume;  ///< The next line of the frame below.
+    const char* caller;
     Sources::Mark mark;
     size_t conditionals;       ///< How many were open on entry.
     uint64_t turns_left = 0;   ///< Of a repeat, after this one.

@@ -103,14 +103,6 @@ Position Sources::position(const char* where) const {
   return start;
 }
 
-const char* Sources::outermost(const char* where) const {
-  for (;;) {
-    const Buffer* buffer = buffer_of(where);
-    if (buffer == nullptr || buffer->body == nullptr) return where;
-    where = buffer->caller;
-  }
-}
-
 Remark Sources::remark(const char* where, std::string message) const {
   const Position place = position(where);
   Remark remark{.file = std::string(place.file), .line = place.line, .message = std::move(message)};

@@ -66,10 +66,6 @@ class Sources {
   /// For a place in an expansion, the position in the macro's body.
   Position position(const char* where) const;
 
-  /// The statement in a file whose expansion, however nested, holds this place; or the place
-  /// itself.
-  const char* outermost(const char* where) const;
-
   Diagnostic describe(Severity severity, const char* where, std::string message) const;
 
  private:

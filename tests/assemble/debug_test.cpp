@@ -201,6 +201,12 @@ TEST(DescribedSource, GivesAMacroTheLineOfItsCall) {
   EXPECT_THAT(relocations(result, ".debug_info").back(), EndsWith(".text.b+4"));
 }
 
+TEST(DescribedSource, GivesARepeatTheLineOfItsDirective) {
+  const Result result = run("\n.rept 2\n\ns_nop 0\n.endr", {.debug_source = true});
+  EXPECT_THAT(hex(result, ".debug_line"), EndsWith("00090200000000000000001320"
+                                                   "0201000101"));
+}
+
 TEST(DescribedSource, NamesIncludedFiles) {
   Options options{.debug_source = true};
   options.read_include = [](const std::string& name) {

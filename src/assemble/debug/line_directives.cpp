@@ -50,13 +50,13 @@ class LineDirectives final : public Extension, public Output::Observer {
     start_watching();
   }
 
-  void on_instruction(const char* where, const ParsedInstruction& /*parsed*/) override {
+  void on_instruction(const char* /*where*/, const ParsedInstruction& /*parsed*/) override {
     place_pending_row();
-    if (unit_) lines_.add_row(as_.output().here(), unit_->add_instruction(where));
+    if (unit_) lines_.add_row(as_.output().here(), unit_->add_instruction());
   }
 
-  void on_label(const char* where, Symbol& label) override {
-    if (unit_) unit_->add_label(where, label);
+  void on_label(const char* /*where*/, Symbol& label) override {
+    if (unit_) unit_->add_label(label);
   }
 
   void before_data() override { place_pending_row(); }

@@ -68,8 +68,8 @@ uint32_t SourceUnit::file_number(std::string_view path) {
   return file_numbers_[name] = add_file(lines_.files.next_number(), {.name = name});
 }
 
-SourcePlace SourceUnit::add_instruction(const char* where) {
-  const Position position = as_.sources().position(as_.sources().outermost(where));
+SourcePlace SourceUnit::add_instruction() {
+  const Position position = as_.sources().position(as_.input().outermost_statement());
   const SourcePlace place{.file = file_number(position.file), .line = position.line};
   const Section& section = as_.output().current_section();
   if ((section.flags & SHF_EXECINSTR) != 0 && !code_.contains(section.index)) {
@@ -81,9 +81,9 @@ SourcePlace SourceUnit::add_instruction(const char* where) {
   return place;
 }
 
-void SourceUnit::add_label(const char* where, const Symbol& label) {
+void SourceUnit::add_label(const Symbol& label) {
   if (label.is_temporary() || (as_.output().current_section().flags & SHF_EXECINSTR) == 0) return;
-  const Position position = as_.sources().position(as_.sources().outermost(where));
+  const Position position = as_.sources().position(as_.input().outermost_statement());
   // LLVM drops the underscore that some systems put before the names of C.
   const std::string_view name = label.name.substr(label.name.starts_with('_') ? 1 : 0);
   labels_.push_back({name, position.file, position.line, &out_.mark()});

@@ -13,9 +13,9 @@ class SourceUnit {
   SourceUnit(Assembler& assembler, LineTable& lines, const InputFile& source);
 
   /// Notes an instruction that is about to be emitted, and returns its row.
-  SourcePlace add_instruction(const char* where);
+  SourcePlace add_instruction();
 
-  void add_label(const char* where, const Symbol& label);
+  void add_label(const Symbol& label);
 
   /// Makes sure that the line table names the files, even if there was no instruction.
   void finish();
