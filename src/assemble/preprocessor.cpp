@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "syntax/expression_context.h"
+
 namespace wavesmith::assemble {
 namespace {
 
@@ -113,6 +115,11 @@ void Preprocessor::pop() {
 }
 
 const char* Preprocessor::leave_finished_frames(const char* next) {
+  // A short line can leave far more than its length behind, in trees and in the fixups beside them.
+  if (const size_t footprint = expressions_.footprint(); footprint > charged_footprint_) {
+    if (is_expanding()) charge(footprint - charged_footprint_, 2);
+    charged_footprint_ = footprint;
+  }
   while (!frames_.empty()) {
     Frame& frame = frames_.back();
     if (next < frame.end) return next;

@@ -150,6 +150,7 @@ class Preprocessor {
   size_t active_loops_ = 0;
   uint64_t expansion_depth_ = 0;
   uint64_t expansion_left_;
+  size_t charged_footprint_ = 0;
 
   std::deque<Macro> macros_;
   ArgumentList arguments_;

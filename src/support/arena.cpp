@@ -5,7 +5,6 @@
 namespace wavesmith {
 
 void Arena::start_block(size_t least_size) {
-  constexpr size_t kBlockSize = 32 * 1024;
   if (top_.blocks == blocks_.size()) blocks_.emplace_back();
   if (Block& block = blocks_[top_.blocks]; block.size < least_size) {
     block.size = std::max(least_size, kBlockSize);

@@ -46,6 +46,9 @@ class Arena {
 
   Mark mark() const { return top_; }
 
+  /// Roughly the bytes in use, if none was a large allocation.
+  size_t footprint() const { return top_.blocks * kBlockSize; }
+
   /// Frees, for reuse, all that was allocated since the mark was taken.
   void rewind(Mark mark) {
     top_ = mark;
@@ -54,6 +57,8 @@ class Arena {
   }
 
  private:
+  static constexpr size_t kBlockSize = size_t{32} * 1024;
+
   struct Block {
     std::unique_ptr<char[]> memory;
     size_t size = 0;

@@ -18,7 +18,7 @@ namespace wavesmith {
 namespace {
 
 /// Below this size, copying a file costs less than mapping it.
-constexpr size_t kSmallestMapped = 64 * 1024;
+constexpr size_t kSmallestMapped = size_t{64} * 1024;
 constexpr size_t kTailSize = 1 + InputFile::kPadding;
 
 std::string last_system_error() { return std::generic_category().message(errno); }

@@ -96,6 +96,9 @@ class ExpressionContext {
   /// "; did you mean ...?" for an undefined symbol, or nothing.
   std::string spelling_hint(const Symbol& symbol) const;
 
+  /// Roughly the memory that symbols and trees take.
+  size_t footprint() const { return arena_.footprint(); }
+
   /// To be called when an anchor moves, or a symbol changes other than through this class.
   void forget_results() { ++epoch_; }
 

@@ -210,6 +210,34 @@ TEST(Language, Relocations) {
               ElementsAre("ABS32 l+2"));
 }
 
+TEST(Language, BranchesAndLiterals) {
+  expect_bytes({
+      {"1: s_branch 1f | s_branch 1b | 1:", "010082bffeff82bf"},
+      {"s_nop 0 | a: s_mov_b32 s0, a", "000080bfff0080befcffffff"},
+      {"a: s_nop 0 | b: s_mov_b32 s0, b - a", "000080bfff0080be04000000"},
+      {"s_mov_b32 s0, n@abs32@hi | n = 5 << 32", "ff0080be05000000"},  // LLVM crashes.
+  });
+  EXPECT_THAT(
+      relocations_of(
+          ".globl g | g: s_branch g | s_mov_b32 s0, x + 4 | s_mov_b32 s0, SCRATCH_RSRC_DWORD0"),
+      ElementsAre("REL16 g+0", "REL32 x+4", "ABS32_LO SCRATCH_RSRC_DWORD0+0"));
+  EXPECT_TRUE(run("s_branch a | .space 4 * 32767 | a:").succeeded);
+  expect_errors({{"s_branch a | .space 4 * 32768 | a:", "32768 words (131072 bytes) away"},
+                 {"s_branch nowhere", "'nowhere' is never defined"}});
+  EXPECT_THAT(messages(run("s_mov_b32 s0, n | n = 1")), HasSubstr("warning: a constant"));
+}
+
+TEST(Language, RegisterCounters) {
+  EXPECT_THAT(hex_of("v_mov_b32 v9, s4 | .byte .amdgcn.next_free_vgpr, .amdgcn.next_free_sgpr | "
+                     ".amdgcn.next_free_vgpr = 0 | v_mov_b32 v2, 0 | .byte .amdgcn.next_free_vgpr"),
+              "0402127e0a058002047e03");
+  Options pal = options_for("gfx90a");
+  pal.format.os = object::Os::Pal;
+  const elf::Object object =
+      object_of("v_accvgpr_write_b32 a9, v4 | .byte .kernel.vgpr_count, .kernel.agpr_count", pal);
+  EXPECT_THAT(object.sections.at(1).data.last(2), ElementsAre(18, 10));
+}
+
 TEST(Language, SymbolTable) {
   const elf::Object object = object_of(
       ".weak f | .type f,@function | .hidden f | .long 0 | f: .long 0 | .Lend: .size f, .Lend - f "
@@ -326,6 +354,8 @@ TEST(Limits, RunawayInputIsRefused) {
   });
   Options options = options_for();
   options.limits.expansion = 100'000;
+  EXPECT_THAT(messages(run(".rept 2000 | x = x + y | .endr", options)),
+              HasSubstr("--max-expansion"));
   EXPECT_THAT(messages(run(R"(.macro m a | m \a\a | .endm | m x)", options)),
               HasSubstr("--max-expansion"));
 }

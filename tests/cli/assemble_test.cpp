@@ -88,5 +88,23 @@ TEST_F(Mc, ReportsEveryBadLineAndGoesOn) {
   EXPECT_THAT(outcome.err, HasSubstr("\n<stdin>:4:1: error: "));
 }
 
+TEST_F(Mc, ShowsEncodingsAndFixups) {
+  EXPECT_THAT(run("echo 's_branch x' | wavesmith-mc -mcpu=gfx900 -show-encoding").out,
+              HasSubstr("\ts_branch x                              ; encoding: [A,A,0x82,0xbf]\n"
+                        "                                        ;   fixup A - offset: 0, value: "
+                        "x, kind: fixup_si_sopp_br\n"));
+}
+
+TEST_F(Mc, DisassemblesListsOfBytes) {
+  write("bytes", "0x00 0x00 0x81 0xbf, 255 255 255 255 # note\n[0x01,0,0x80,0xbf]\n");
+  const Outcome outcome = run("wavesmith mc -mcpu=gfx900 -disassemble bytes");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.out, "\ts_endpgm\n\ts_nop 1\n");
+  EXPECT_THAT(outcome.err, StartsWith("bytes:1:22: warning: invalid instruction encoding"));
+  EXPECT_EQ(run("echo 000081bf | wavesmith mc -mcpu=gfx900 -disassemble --hex").out,
+            "\ts_endpgm\n");
+  EXPECT_EQ(run("echo '[0 0 0x81]' | wavesmith mc -mcpu=gfx900 -disassemble").status, 1);
+}
+
 }  // namespace
 }  // namespace wavesmith
