@@ -53,9 +53,8 @@ void Listing::instruction(const Target& target, const ParsedInstruction& parsed)
 
 void Listing::start_comment(size_t line_start) {
   constexpr size_t kCommentColumn = 40;
-  constexpr size_t kTabWidth = 8;
   const size_t length = text_.size() - line_start;
-  const size_t column = length == 0 ? 0 : length - 1 + kTabWidth;
+  const size_t column = length == 0 ? 0 : length - 1;  // LLVM does not count the tab.
   text_.append(kCommentColumn - std::min(column, kCommentColumn - 1), ' ');
   text_ += "; ";
 }
