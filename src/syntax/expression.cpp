@@ -348,7 +348,7 @@ std::optional<double> accept_real(Cursor& cursor) {
   const char* mark =
       hexadecimal ? digits + std::strspn(digits, "0123456789abcdefABCDEF") : skip_digits(digits);
   if (*mark != '.' && (*mark | ' ') != (hexadecimal ? 'p' : 'e')) return std::nullopt;
-  if (mark == start && !(*mark == '.' && is_digit(mark[1]))) return std::nullopt;
+  if (mark == start && (*mark != '.' || !is_digit(mark[1]))) return std::nullopt;
 
   const char* limit = identifier_end(digits);
   if (*limit == '+' || *limit == '-') limit = skip_digits(limit + 1);

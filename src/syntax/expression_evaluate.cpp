@@ -27,7 +27,7 @@ void cancel(Symbol*& plus, Symbol*& minus, Reduced& sum) {
   if (plus->kind != Symbol::Kind::Label || minus->kind != Symbol::Kind::Label) return;
   const Anchor& to = *plus->location.anchor;
   const Anchor& from = *minus->location.anchor;
-  if (&to != &from && !(to.section == from.section && to.placed && from.placed)) return;
+  if (&to != &from && (to.section != from.section || !to.placed || !from.placed)) return;
   const uint64_t distance = plus->location.section_offset() - minus->location.section_offset();
   sum.constant = apply(Operator::Add, sum.constant, static_cast<int64_t>(distance));
   sum.uses_layout = true;

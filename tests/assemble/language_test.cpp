@@ -300,6 +300,7 @@ TEST(Diagnostics, EveryBadLineIsReportedOnce) {
   std::vector<uint32_t> lines;
   const Result result =
       run(".byte , | .byte 1 | .if nope | junk | .endif | .rept x | junk | .endr | .x");
+  lines.reserve(result.diagnostics.size());
   for (const Diagnostic& diagnostic : result.diagnostics) lines.push_back(diagnostic.line);
   EXPECT_THAT(lines, ElementsAre(1, 3, 6, 9));
 }
