@@ -1,0 +1,134 @@
+#include "analysis/access.h"
+
+#include "codec/image.h"
+#include "codec/operand_size.h"
+#include "generated/opcodes.h"
+
+namespace wavesmith::analysis {
+namespace {
+
+constexpr unsigned kVccIsZero = 251;
+constexpr unsigned kExecIsZero = 252;
+constexpr unsigned kSccValue = 253;
+
+/// An SDWA result that fills part of its register may keep the rest.
+bool preserves_rest(const Instruction& instruction) {
+  constexpr unsigned kWholeDword = 6;
+  constexpr unsigned kPreserve = 2;
+  return instruction.get(Field::DstUnused) == kPreserve &&
+         instruction.get(Field::DstSel) != kWholeDword;
+}
+
+/// A buffer or image compare-and-swap takes two values, and returns one in the first's place.
+bool returns_half_its_data(const Instruction& instruction) {
+  return instruction.form->name().view().find("cmpswap") != std::string_view::npos;
+}
+
+}  // namespace
+
+AccessReader::AccessReader(const Target& target)
+    : target_(target),
+      flat_scratch_(target.has(Feature::ArchitectedFlatScratch)
+                        ? reg::kNone
+                        : reg::flat_scratch(*target.processor)) {}
+
+/// s_set_vgpr_msb has two bits for each of three sources, and two for the result.
+unsigned AccessReader::vgpr_bank(const Shape& shape, Field field) const {
+  unsigned slot = 3;
+  if (field == Field::Src0 || field == Field::Vaddr) slot = 0;
+  if (field == Field::Src1 || field == Field::Data0) slot = 1;
+  if (field == Field::Src2 || field == Field::Data1) slot = 2;
+  if (field == Field::Vdata && shape.find(Field::Srsrc) == nullptr) slot = 1;
+  if (field == Field::Src1 && shape.find(Field::K) != nullptr &&
+      shape.find(Field::K) < shape.find(Field::Src1)) {
+    slot = 2;  // The addend of v_fmamk_f32.
+  }
+  return vgpr_banks_ >> 2 * slot & 3;
+}
+
+/// Gives the access its number; false if the code is not that of a register.
+bool AccessReader::place(unsigned code, const Shape& shape, Access& access) const {
+  if (code::is_vector(code)) {
+    access.first = (code::is_agpr(code) ? reg::kAgpr : reg::kVgpr) + code::vector_number(code);
+    if (vgpr_banks_ != 0) access.first += vgpr_bank(shape, access.field) * code::kVectorCount;
+  } else if (code::is_scalar(code)) {
+    if (code == code::null(*target_.processor)) return false;
+    access.first = code == code::m0(*target_.processor) ? reg::kM0 : code;
+  } else if (code == kVccIsZero || code == kExecIsZero) {
+    access.first = code == kVccIsZero ? reg::kVcc : reg::kExec;
+    access.count = target_.wave32 ? 1 : 2;
+  } else if (code == kSccValue) {
+    access.first = reg::kScc;
+    access.count = 1;
+  } else {
+    return false;
+  }
+  return access.count != 0 && access.end() <= reg::kCount;
+}
+
+void AccessReader::append_operands(const Instruction& instruction, const Shape& shape,
+                                   std::vector<Access>& accesses) const {
+  for (const Operand& operand : shape.positional()) {
+    Access access{.field = operand.field,
+                  .reads = operand.is(OperandFlag::In),
+                  .writes = operand.is(OperandFlag::Out),
+                  .second = shape.is(Trait::DualY)};
+    if (operand.kind == OperandKind::ImageAddress) {
+      for (const VgprRange& range : read_image_address(target_, instruction, operand)) {
+        access.first = reg::kVgpr + range.first;
+        access.count = range.dwords;
+        access.reads = true;
+        accesses.push_back(access);
+      }
+    }
+    if (operand.kind != OperandKind::Register) continue;
+    const unsigned code = instruction.register_code(operand);
+    if (operand.is(OperandFlag::OrOff) && !code::is_vector(code)) continue;
+    access.count = operand_dwords(target_, instruction, operand);
+    if (!place(code, shape, access)) continue;
+    if (operand.is(OperandFlag::Half) && code::is_vector(code)) {
+      access.halves = instruction.bits.test(operand.half_bit) ? kHighHalf : kLowHalf;
+    }
+    if (shape.is(Trait::UsesSdwa) && access.is(Field::Vdst)) {
+      access.reads |= preserves_rest(instruction);
+    }
+    if (shape.is(Trait::Atomic) && access.reads && access.writes && access.count > 1 &&
+        returns_half_its_data(instruction)) {
+      accesses.push_back(
+          {access.first, static_cast<uint8_t>(access.count / 2), access.field, false, true});
+      access.writes = false;
+    }
+    accesses.push_back(access);
+  }
+}
+
+void AccessReader::append_implicit(const Shape& shape, std::vector<Access>& accesses) const {
+  const uint8_t mask_size = target_.wave32 ? 1 : 2;
+  const auto add = [&](ImplicitRegister which, Register first, uint8_t count) {
+    if (!shape.reads(which) && !shape.writes(which)) return;
+    accesses.push_back({.first = first,
+                        .count = count,
+                        .reads = shape.reads(which),
+                        .writes = shape.writes(which),
+                        .implicit = true,
+                        .second = shape.is(Trait::DualY)});
+  };
+  add(ImplicitRegister::Exec, reg::kExec, mask_size);
+  add(ImplicitRegister::Vcc, reg::kVcc, mask_size);
+  add(ImplicitRegister::Scc, reg::kScc, 1);
+  add(ImplicitRegister::M0, reg::kM0, 1);
+  if (flat_scratch_ != reg::kNone) add(ImplicitRegister::FlatScratch, flat_scratch_, 2);
+}
+
+void AccessReader::append(const Instruction& instruction, std::vector<Access>& accesses) {
+  for (const Form* form : {instruction.form, instruction.second}) {
+    if (form == nullptr) break;
+    append_operands(instruction, form->shape(), accesses);
+    append_implicit(form->shape(), accesses);
+  }
+  if (instruction.form->opcode == Opcode::SSetVgprMsb) {
+    vgpr_banks_ = static_cast<uint8_t>(instruction.get(Field::Simm16));
+  }
+}
+
+}  // namespace wavesmith::analysis

@@ -1,0 +1,54 @@
+// The registers that an instruction reads and writes, from the facts in the instruction tables.
+#pragma once
+
+#include <vector>
+
+#include "analysis/registers.h"
+#include "codec/instruction.h"
+
+namespace wavesmith::analysis {
+
+/// The halves of a 32-bit register, as a mask.
+inline constexpr uint8_t kLowHalf = 1;
+inline constexpr uint8_t kHighHalf = 2;
+inline constexpr uint8_t kBothHalves = kLowHalf | kHighHalf;
+
+/// One operand's run of registers. Constants, `off` and `null` have none.
+struct Access {
+  Register first = 0;
+  uint8_t count = 1;
+  Field field{};  ///< Means nothing if the access is implicit.
+  bool reads : 1 = false;
+  bool writes : 1 = false;
+  bool implicit : 1 = false;         ///< Not an operand: exec, scc, or the vcc of v_div_fmas_f32.
+  bool second : 1 = false;           ///< Of the Y half of a dual instruction.
+  uint8_t halves : 2 = kBothHalves;  ///< One half only for an operand such as v1.h.
+
+  Register end() const { return first + count; }
+  bool is(Field operand) const { return !implicit && field == operand; }
+  bool contains(Register number) const { return number >= first && number < end(); }
+  bool overlaps(const Access& other) const { return first < other.end() && other.first < end(); }
+};
+
+/// Lists the accesses of instructions in the order of their addresses, which lets it follow
+/// s_set_vgpr_msb.
+class AccessReader {
+ public:
+  explicit AccessReader(const Target& target);
+
+  /// The operands in their order, and then the implicit registers.
+  void append(const Instruction& instruction, std::vector<Access>& accesses);
+
+ private:
+  void append_operands(const Instruction& instruction, const Shape& shape,
+                       std::vector<Access>& accesses) const;
+  void append_implicit(const Shape& shape, std::vector<Access>& accesses) const;
+  bool place(unsigned code, const Shape& shape, Access& access) const;
+  unsigned vgpr_bank(const Shape& shape, Field field) const;
+
+  const Target& target_;
+  Register flat_scratch_;
+  uint8_t vgpr_banks_ = 0;
+};
+
+}  // namespace wavesmith::analysis

@@ -1,0 +1,106 @@
+// Carries a state forward along every path of a function, and around its loops until it settles.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "analysis/function.h"
+
+namespace wavesmith::analysis {
+
+/// `join` takes in what another path brings, and returns true if that changed anything. It may do
+/// so only a bounded number of times.
+template <typename State>
+concept Joinable = std::copyable<State> && requires(State state, const State& other) {
+  { state.join(other) } -> std::same_as<bool>;
+};
+
+namespace detail {
+
+/// Given a rank that no back edge passes over: the next such rank, or `first` itself if the block
+/// there starts no loop.
+inline Index end_of_loops(const Function& function, Index first) {
+  Index end = first;
+  for (Index rank = first; rank == first || rank < end; ++rank) {
+    for (const Index from : function.predecessors(function.blocks[function.order[rank]])) {
+      const Index latch = function.blocks[from].rank;
+      if (latch >= rank) end = std::max(end, latch + 1);
+    }
+  }
+  return end;
+}
+
+template <typename State, typename Transfer>
+class ForwardFlow {
+ public:
+  ForwardFlow(const Function& function, Transfer& transfer)
+      : function_(function),
+        transfer_(transfer),
+        states_(function.order.size()),
+        changed_(function.order.size()) {}
+
+  void run(const State& at_entry, const State& at_roots) {
+    if (function_.blocks[0].rank != kNoIndex) offer(0, at_entry);
+    for (const Index block : function_.order) {
+      if (function_.blocks[block].is_root) offer(block, at_roots);
+    }
+    for (Index rank = 0; rank < states_.size();) {
+      const Index loops_end = end_of_loops(function_, rank);
+      settle(rank, loops_end);
+      for (const Index end = std::max(loops_end, rank + 1); rank < end; ++rank) {
+        if (std::optional<State>& state = states_[rank]) visit(rank, std::move(*state), true);
+        states_[rank].reset();
+      }
+    }
+  }
+
+ private:
+  void offer(Index block, const State& state) {
+    const Index rank = function_.blocks[block].rank;
+    std::optional<State>& known = states_[rank];
+    if (known && !known->join(state)) return;
+    if (!known) known = state;
+    changed_[rank] = true;
+  }
+
+  void visit(Index rank, State state, bool settled) {
+    const Block& block = function_.blocks[function_.order[rank]];
+    transfer_(block, state, settled);
+    for (const Index next : block.successors()) {
+      if (next != kNoIndex && (!settled || function_.blocks[next].rank > rank)) offer(next, state);
+    }
+  }
+
+  void settle(Index first, Index end) {
+    for (bool again = true; again;) {
+      again = false;
+      for (Index rank = first; rank < end; ++rank) {
+        const std::optional<State>& state = states_[rank];
+        if (!changed_[rank] || !state) continue;
+        changed_[rank] = false;
+        again = true;
+        visit(rank, *state, false);
+      }
+    }
+  }
+
+  const Function& function_;
+  Transfer& transfer_;
+  std::vector<std::optional<State>> states_;  ///< At the start of each block, by rank.
+  std::vector<bool> changed_;
+};
+
+}  // namespace detail
+
+/// `transfer(block, state, settled)` takes the state from the start of a block to its end. It is
+/// called exactly once for each block with `settled` true, which is when to report; a block in a
+/// loop has other calls before that. `at_roots` is for blocks entered from somewhere unknown.
+template <Joinable State, typename Transfer>
+void run_forward(const Function& function, const State& at_entry, const State& at_roots,
+                 Transfer transfer) {
+  if (function.order.empty()) return;
+  detail::ForwardFlow<State, Transfer>(function, transfer).run(at_entry, at_roots);
+}
+
+}  // namespace wavesmith::analysis

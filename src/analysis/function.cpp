@@ -1,0 +1,214 @@
+#include "analysis/function.h"
+
+#include <algorithm>
+
+#include "analysis/scalar_values.h"
+#include "codec/decoder.h"
+#include "generated/opcodes.h"
+
+namespace wavesmith::analysis {
+namespace {
+
+constexpr uint32_t kWord = 4;
+
+bool stops(const Step& step) {
+  return step.shape().is(Trait::Jumps, Trait::EndsProgram) || step.opcode() == Opcode::SCodeEnd;
+}
+
+bool branches(const Step& step) {
+  return step.target != kNoIndex && !step.shape().is(Trait::Calls);
+}
+
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(Function& function) : function_(function), steps_(function.steps) {}
+
+  void build() {
+    decode_steps();
+    if (steps_.empty()) return;
+    starts_block_.resize(steps_.size() + 1);
+    find_branch_targets();
+    if (has_computed_jumps_) find_computed_targets();
+    cut_blocks();
+    order_blocks();
+    list_predecessors();
+  }
+
+ private:
+  void decode_steps() {
+    const ByteView bytes = function_.code.bytes;
+    std::vector<Access>& accesses = function_.all_accesses;
+    steps_.reserve(bytes.size() / kWord);
+    accesses.reserve(bytes.size());
+    AccessReader reader(function_.target);
+    for (uint32_t offset = 0; offset + kWord <= bytes.size();) {
+      Step& step = steps_.emplace_back();
+      if (!decode(function_.target, bytes.subspan(offset), step.instruction)) {
+        steps_.pop_back();
+        offset += kWord;
+        continue;
+      }
+      step.offset = offset;
+      step.first_access = accesses.size();
+      reader.append(step.instruction, accesses);
+      step.access_count = accesses.size() - step.first_access;
+      offset = step.end_offset();
+    }
+  }
+
+  void aim(Step& step, Address destination) {
+    step.target = function_.step_at(destination - function_.code.address);
+    if (step.target != kNoIndex) starts_block_[step.target] = true;
+  }
+
+  void find_branch_targets() {
+    for (Step& step : steps_) {
+      if (!step.shape().is(Trait::Salu)) continue;
+      if (const auto destination = branch_destination(function_, step)) {
+        aim(step, *destination);
+      } else if (step.shape().is(Trait::Jumps, Trait::Calls)) {
+        has_computed_jumps_ = true;
+      }
+    }
+  }
+
+  /// A long branch works its destination out just before it jumps.
+  void find_computed_targets() {
+    if (std::ranges::none_of(steps_, [](const Step& step) {
+          return step.opcode() == Opcode::SGetpcB64 || step.opcode() == Opcode::SAddPcI64;
+        })) {
+      return;
+    }
+    ScalarValues values;
+    for (Index i = 0; i < steps_.size(); ++i) {
+      Step& step = steps_[i];
+      if (starts_block_[i]) values = {};
+      if (step.shape().is(Trait::Jumps, Trait::Calls)) {
+        if (const auto destination = values.destination(function_, step)) aim(step, *destination);
+      }
+      values.advance(function_, step);
+    }
+  }
+
+  bool falls_through(Index step) const {
+    return !stops(steps_[step]) && step + 1 < steps_.size() &&
+           steps_[step].end_offset() == steps_[step + 1].offset;
+  }
+
+  void cut_blocks() {
+    std::vector<Block>& blocks = function_.blocks;
+    for (Index i = 0, first = 0; i < steps_.size(); ++i) {
+      if (falls_through(i) && !branches(steps_[i]) && !starts_block_[i + 1]) continue;
+      const auto next = static_cast<Index>(blocks.size() + 1);
+      blocks.push_back({.first = first, .end = i + 1, .next = falls_through(i) ? next : kNoIndex});
+      first = i + 1;
+    }
+    for (Block& block : blocks) {
+      const Step& last = steps_[block.end - 1];
+      if (branches(last)) block.taken = function_.block_of(last.target);
+    }
+  }
+
+  /// Appends the blocks that are new from this one on, in postorder.
+  void visit_from(Index root) {
+    std::vector<Block>& blocks = function_.blocks;
+    std::vector<Index> path{root};
+    blocks[root].rank = 0;
+    while (!path.empty()) {
+      const Block& block = blocks[path.back()];
+      const auto is_new = [&](Index i) { return i != kNoIndex && blocks[i].rank == kNoIndex; };
+      // The later block first, which keeps the order close to that of the addresses.
+      const auto [early, late] = std::minmax(block.next, block.taken);
+      if (is_new(late) || is_new(early)) {
+        path.push_back(is_new(late) ? late : early);
+        blocks[path.back()].rank = 0;
+      } else {
+        function_.order.push_back(path.back());
+        path.pop_back();
+      }
+    }
+  }
+
+  /// Otherwise, what no branch reaches is padding, data or dead.
+  bool may_enter_anywhere() const {
+    return !function_.code.is_kernel || std::ranges::any_of(steps_, [](const Step& step) {
+      return step.target == kNoIndex ? step.shape().is(Trait::Jumps)
+                                     : step.shape().is(Trait::Calls);
+    });
+  }
+
+  /// Alignment fills with s_nop, s_code_end or zeros.
+  bool is_padding(const Block& block) const {
+    return std::all_of(&steps_[block.first], &steps_[block.end - 1] + 1, [](const Step& step) {
+      return step.opcode() == Opcode::SNop || step.opcode() == Opcode::SCodeEnd ||
+             step.instruction.bits.words[0] == 0;
+    });
+  }
+
+  void order_blocks() {
+    std::vector<Block>& blocks = function_.blocks;
+    if (steps_[0].offset == 0) visit_from(0);
+    if (function_.order.size() < blocks.size() && may_enter_anywhere()) {
+      for (Index i = 0; i < blocks.size(); ++i) {
+        if (blocks[i].rank != kNoIndex || is_padding(blocks[i])) continue;
+        blocks[i].is_root = true;
+        visit_from(i);
+      }
+    }
+    std::ranges::reverse(function_.order);
+    for (Index rank = 0; rank < function_.order.size(); ++rank) {
+      blocks[function_.order[rank]].rank = rank;
+    }
+  }
+
+  void list_predecessors() {
+    std::vector<Block>& blocks = function_.blocks;
+    std::vector<std::pair<Index, Index>> edges;
+    for (const Index from : function_.order) {
+      for (const Index to : blocks[from].successors()) {
+        if (to != kNoIndex) edges.emplace_back(to, from);
+      }
+    }
+    std::ranges::sort(edges);
+    for (const auto& [to, from] : edges) {
+      Block& block = blocks[to];
+      if (block.predecessor_count++ == 0)
+        block.first_predecessor = function_.all_predecessors.size();
+      function_.all_predecessors.push_back(from);
+    }
+  }
+
+  Function& function_;
+  std::vector<Step>& steps_;
+  std::vector<bool> starts_block_;
+  bool has_computed_jumps_ = false;
+};
+
+}  // namespace
+
+Function::Function(const Target& target, const Code& code) : target(target), code(code) {
+  GraphBuilder(*this).build();
+}
+
+Index Function::step_at(uint64_t offset) const {
+  const auto found = std::ranges::lower_bound(steps, offset, {}, &Step::offset);
+  return found == steps.end() || found->offset != offset ? kNoIndex : found - steps.begin();
+}
+
+Index Function::block_of(Index step) const {
+  return std::ranges::upper_bound(blocks, step, {}, &Block::first) - blocks.begin() - 1;
+}
+
+std::optional<Address> branch_destination(const Function& function, const Step& step) {
+  for (const Operand& operand : step.shape().positional()) {
+    if (operand.kind != OperandKind::Branch) continue;
+    const Code& code = function.code;
+    const auto words = static_cast<int16_t>(operand.bits.get(step.instruction.bits));
+    const Address encoded = code.address + step.end_offset() + words * kWord;
+    if (code.surroundings == nullptr) return encoded;
+    return code.surroundings->branch_target(code.address + step.offset, encoded);
+  }
+  return std::nullopt;
+}
+
+}  // namespace wavesmith::analysis

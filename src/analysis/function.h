@@ -1,0 +1,103 @@
+// A function as every analysis sees it: decoded instructions, the registers that each one reads
+// and writes, and the control-flow graph.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "analysis/access.h"
+
+namespace wavesmith::analysis {
+
+/// A place in Function::steps or Function::blocks.
+using Index = uint32_t;
+inline constexpr Index kNoIndex = UINT32_MAX;
+
+/// The low 32 bits of an address, which tell the places of one code object apart.
+using Address = uint32_t;
+
+/// What only the file around some code can tell. The default knows nothing.
+class Surroundings {
+ public:
+  virtual ~Surroundings() = default;
+
+  /// What the literal at this address holds once linked; nothing if that cannot be known.
+  virtual std::optional<uint32_t> literal(Address /*place*/, uint32_t stored) const {
+    return stored;
+  }
+
+  /// The address that a constant table, such as the global offset table, holds at this one.
+  virtual std::optional<Address> pointer(Address /*place*/) const { return std::nullopt; }
+
+  /// Where a branch goes if the linker is left to fill it in; otherwise `encoded`.
+  virtual Address branch_target(Address /*branch*/, Address encoded) const { return encoded; }
+};
+
+/// The bytes of one function, which is entered at the first.
+struct Code {
+  ByteView bytes;
+  Address address = 0;
+  bool is_kernel = false;  ///< The hardware starts it: a kernel or a shader.
+  const Surroundings* surroundings = nullptr;
+};
+
+/// One instruction in its function.
+struct Step {
+  Instruction instruction;
+  uint32_t offset = 0;  ///< In bytes, from the start of the function.
+  uint32_t first_access = 0;
+  uint32_t access_count = 0;
+  Index target = kNoIndex;  ///< The step that it branches to or calls, if that is in the function.
+
+  Opcode opcode() const { return instruction.form->opcode; }
+  const Shape& shape() const { return instruction.shape(); }
+  std::string_view name() const { return instruction.form->name().view(); }
+  uint32_t end_offset() const { return offset + instruction.size; }
+};
+
+/// Steps that run one after another. A call does not end a block.
+struct Block {
+  Index first = 0;
+  Index end = 0;
+  Index next = kNoIndex;   ///< The block that it falls into,
+  Index taken = kNoIndex;  ///< and the one that it branches to.
+  Index rank = kNoIndex;   ///< Its place in Function::order; kNoIndex for dead code and padding.
+  bool is_root = false;    ///< Entered from somewhere unknown, as by a computed jump.
+  uint32_t first_predecessor = 0;
+  uint32_t predecessor_count = 0;
+
+  std::array<Index, 2> successors() const { return {next, taken}; }  ///< Either may be kNoIndex.
+};
+
+struct Function {
+  /// Words that do not decode are passed over, and no path leads through them.
+  Function(const Target& target, const Code& code);
+
+  std::span<const Access> accesses(const Step& step) const {
+    return {all_accesses.data() + step.first_access, step.access_count};
+  }
+  std::span<const Access> accesses(Index step) const { return accesses(steps[step]); }
+
+  /// Only those that are in `order`.
+  std::span<const Index> predecessors(const Block& block) const {
+    return {all_predecessors.data() + block.first_predecessor, block.predecessor_count};
+  }
+
+  /// kNoIndex if no instruction starts there.
+  Index step_at(uint64_t offset) const;
+  Index block_of(Index step) const;
+
+  Target target;
+  Code code;
+  std::vector<Step> steps;    ///< By offset.
+  std::vector<Block> blocks;  ///< Likewise.
+  std::vector<Index> order;   ///< The blocks that can run, in reverse postorder.
+  std::vector<Access> all_accesses;
+  std::vector<Index> all_predecessors;
+};
+
+/// The destination of an instruction that holds a distance, such as s_branch or s_call_b64.
+std::optional<Address> branch_destination(const Function& function, const Step& step);
+
+}  // namespace wavesmith::analysis

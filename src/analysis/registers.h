@@ -1,0 +1,70 @@
+// One numbering for every register that an analysis follows, and sets of them.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <string>
+
+#include "isa/processor.h"
+
+namespace wavesmith::analysis {
+
+using Register = uint16_t;
+
+/// Scalar registers keep the codes of isa/register_code.h, except that m0 never moves.
+namespace reg {
+inline constexpr Register kVcc = 106;
+inline constexpr Register kM0 = 124;
+inline constexpr Register kExec = 126;
+inline constexpr Register kScc = 128;
+inline constexpr Register kVgpr = 256;  ///< 1024 of them, for gfx12.5.
+inline constexpr Register kAgpr = 1280;
+inline constexpr Register kCount = 1536;
+inline constexpr Register kNone = UINT16_MAX;
+
+/// An SGPR, or a named register such as vcc or m0, but not scc.
+constexpr bool is_scalar(Register number) { return number < kScc; }
+constexpr bool is_vector(Register number) { return number >= kVgpr && number < kCount; }
+constexpr bool is_vgpr(Register number) { return number >= kVgpr && number < kAgpr; }
+constexpr bool is_agpr(Register number) { return number >= kAgpr && number < kCount; }
+
+/// The low half of flat_scratch; kNone where it is not a scalar register.
+Register flat_scratch(const Processor& processor);
+}  // namespace reg
+
+/// Such as "v5", "s[4:7]" or "vcc_lo".
+std::string register_name(const Processor& processor, Register first, unsigned count = 1);
+
+class RegisterSet {
+ public:
+  bool contains(Register number) const { return (words_[number / 64] >> number % 64 & 1) != 0; }
+
+  void insert(Register first, unsigned count = 1) {
+    for (unsigned i = first; i < first + count; ++i) words_[i / 64] |= uint64_t{1} << i % 64;
+  }
+
+  void erase(Register first, unsigned count = 1) {
+    for (unsigned i = first; i < first + count; ++i) words_[i / 64] &= ~(uint64_t{1} << i % 64);
+  }
+
+  void fill() { words_.fill(UINT64_MAX); }
+
+  /// Adds the other's members; true if any was new.
+  bool join(const RegisterSet& other) {
+    uint64_t added = 0;
+    for (size_t i = 0; i < words_.size(); ++i) {
+      added |= other.words_[i] & ~words_[i];
+      words_[i] |= other.words_[i];
+    }
+    return added != 0;
+  }
+
+  /// The members from `first` up to but not including `end`.
+  unsigned count(Register first, Register end) const;
+
+ private:
+  std::array<uint64_t, reg::kCount / 64> words_{};
+};
+
+}  // namespace wavesmith::analysis
