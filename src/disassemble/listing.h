@@ -1,0 +1,13 @@
+// Code with its addresses and words, laid out as `llvm-objdump -d` lays it out.
+#pragma once
+
+#include "disassemble/program.h"
+#include "disassemble/text_stream.h"
+
+namespace wavesmith::disassemble {
+
+/// `title` names the file in the first line.
+void write_listing(const Program& program, std::string_view title, const SymbolFilter& wanted,
+                   const Sink& sink);
+
+}  // namespace wavesmith::disassemble
