@@ -72,7 +72,8 @@ class ByteListReader {
     constexpr size_t kWordSize = 4;
     for (size_t offset = 0; offset < bytes_.size();) {
       ParsedInstruction decoded;
-      if (decode(target_, ByteView(bytes_).subspan(offset), decoded.instruction)) {
+      if (decode(target_, ByteView(bytes_).subspan(offset), decoded.instruction,
+                 MissingLiteral::Allow)) {
         listing_.instruction(target_, decoded);
         offset += decoded.instruction.size;
         continue;

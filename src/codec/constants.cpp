@@ -44,7 +44,8 @@ constexpr FloatFormat kSingle{8, 23};
 /// Rounds to nearest even. Nothing if the value overflows, or is too small to keep its precision.
 std::optional<uint64_t> narrow(double value, FloatFormat format) {
   const int bias = (1 << (format.exponent_bits - 1)) - 1;
-  const uint64_t sign = std::signbit(value) ? 1ULL << (format.exponent_bits + format.fraction_bits) : 0;
+  const uint64_t sign =
+      std::signbit(value) ? 1ULL << (format.exponent_bits + format.fraction_bits) : 0;
   const uint64_t infinity = low_mask(format.exponent_bits) << format.fraction_bits;
   if (value == 0) return sign;
   if (std::isinf(value)) return sign | infinity;
@@ -63,11 +64,12 @@ std::optional<uint64_t> real_bits(double value, ValueType type) {
   using enum ValueType;
   switch (type) {
     case F16:
+    case F16Splat:
     case F16Pair: return narrow(value, kHalf);
     case Bf16:
     case Bf16Pair:  // The hardware's 1/(2 pi) is truncated, not rounded.
       if (value == kShortInverseTwoPiValue) return inline_constant_bits(code::kInverseTwoPi, type);
-      return narrow(value, kBrain);
+      return type == Bf16Pair || narrow(value, kHalf) ? narrow(value, kBrain) : std::nullopt;
     case I16: return narrow(value, kHalf) ? narrow(value, kSingle) : std::nullopt;
     default: return narrow(value, kSingle);
   }
@@ -79,29 +81,52 @@ uint64_t with_signs(uint64_t bits, unsigned width, const Argument& argument) {
   return argument.neg ? bits ^ sign : bits;
 }
 
-/// Before gfx12.5 a literal has 32 bits: the high half of a double, or the low half of an integer.
-std::optional<Constant> literal_for_64_bits(const Processor& processor, ValueType type,
-                                            const Argument& argument, uint64_t bits) {
-  const bool has_long = processor.has(Feature::Gfx12_5);
+/// A 32-bit literal is the high half of a double, or the low half of an integer.
+std::optional<Constant> short_literal(ValueType type, const Argument& argument, uint64_t bits) {
+  const uint64_t low = bits & low_mask(32);
+  if (argument.kind == Argument::Kind::Integer) {
+    return fits(argument.value, 32) ? std::optional(Constant{code::kLiteral, low}) : std::nullopt;
+  }
+  if (type == ValueType::I64) return std::nullopt;
+  return Constant{code::kLiteral, bits >> 32, low != 0};
+}
+
+/// On gfx12.5, which also has 64-bit literals.
+std::optional<Constant> any_literal(ValueType type, const Argument& argument, uint64_t bits) {
   const bool is_real = argument.kind == Argument::Kind::Real;
-  const bool is_short = fits(argument.value, 32);
+  const bool is_short = !is_real && fits(argument.value, 32);
   const uint64_t low = bits & low_mask(32);
   if (is_real && type == ValueType::I64) return std::nullopt;
-  if (!has_long) {
-    if (is_real) return Constant{code::kLiteral, bits >> 32, low != 0};
-    return is_short ? std::optional(Constant{code::kLiteral, low}) : std::nullopt;
-  }
   if (argument.forced == ForcedLiteral::Lit64) return Constant{code::kLiteral64, bits};
   if (argument.forced == ForcedLiteral::Lit) {
-    const bool high = type == ValueType::F64 && (is_real || !is_short);
+    const bool high = type == ValueType::F64 && !is_short;
     return Constant{code::kLiteral64, high ? bits >> 32 : low, high ? low != 0 : !is_short};
   }
   if (type == ValueType::I64) {
     return fits_unsigned(argument.value, 31) ? Constant{code::kLiteral, low}
                                              : Constant{code::kLiteral64, bits};
   }
-  if (!is_real && is_short) return Constant{code::kLiteral, low};
+  if (is_short) return Constant{code::kLiteral, low};
   return low == 0 ? Constant{code::kLiteral, bits >> 32} : Constant{code::kLiteral64, bits};
+}
+
+std::optional<Constant> encode_64_bits(const Processor& processor, const ConstantRules& rules,
+                                       const Argument& argument, uint64_t bits) {
+  const bool is_forced = argument.forced != ForcedLiteral::No;
+  if (!is_forced) {
+    const bool is_high_half = rules.type == ValueType::F64 &&
+                              argument.kind == Argument::Kind::Integer && fits(argument.value, 32);
+    auto code = inline_code(processor, rules.type, bits);
+    if (!code && is_high_half) code = inline_code(processor, rules.type, bits << 32);
+    if (code) return Constant{*code};
+  }
+  // An integer gives only half of a double, so it is unclear where its sign would go.
+  if (argument.kind == Argument::Kind::Integer && (argument.neg || argument.abs) && !is_forced)
+    return std::nullopt;
+  if (!processor.has(Feature::Gfx12_5)) return short_literal(rules.type, argument, bits);
+  if (rules.has_room) return any_literal(rules.type, argument, bits);
+  const auto literal = short_literal(rules.type, argument, bits);
+  return literal && is_forced ? any_literal(rules.type, argument, bits) : literal;
 }
 
 }  // namespace
@@ -118,12 +143,16 @@ uint64_t inline_constant_bits(unsigned code, ValueType type) {
   }
   const InlineFloat& constant = kInlineFloats[code - code::kFirstFloat];
   if (type == F16 || type == F16Pair) return constant.f16;
+  if (type == F16Splat) return uint32_t{constant.f16} << 16 | constant.f16;
   if (type == Bf16 || type == Bf16Pair) return constant.bf16;
   return bits_of(type) == 64 ? constant.f64 : constant.f32;
 }
 
 std::optional<unsigned> inline_code(const Processor& processor, ValueType type, uint64_t bits) {
-  const int64_t integer = sign_extend(bits, type == ValueType::I16 ? 32 : bits_of(type));
+  const bool is_splat = type == ValueType::F16Splat && bits >> 16 == (bits & low_mask(16));
+  const int64_t integer = sign_extend(bits, is_splat                 ? 16
+                                            : type == ValueType::I16 ? 32
+                                                                     : bits_of(type));
   if (is_inline_integer(integer)) return inline_integer_code(integer);
   const unsigned end = code::kInverseTwoPi + (processor.has(Feature::Gfx8) ? 1 : 0);
   for (unsigned code = code::kFirstFloat; code < end; ++code) {
@@ -132,24 +161,22 @@ std::optional<unsigned> inline_code(const Processor& processor, ValueType type, 
   return std::nullopt;
 }
 
-std::optional<Constant> encode_constant(const Processor& processor, ValueType type,
-                                        const Argument& argument, bool fold_signs) {
-  const unsigned width = bits_of(type);
+std::optional<Constant> encode_constant(const Processor& processor, const ConstantRules& rules,
+                                        const Argument& argument) {
+  const unsigned width = bits_of(rules.type);
   const bool is_real = argument.kind == Argument::Kind::Real;
   auto bits = static_cast<uint64_t>(argument.value);
-  if (fold_signs) {
+  if (rules.folds_signs) {
     if (width == 64 && !is_real) return std::nullopt;  // Which of the halves would have the sign?
     bits = with_signs(bits, is_real ? 64 : width, argument);
   }
-  if (width < 64) {
-    const auto narrowed = is_real ? real_bits(std::bit_cast<double>(bits), type) : bits;
-    if (!narrowed || (!is_real && !fits(argument.value, width))) return std::nullopt;
-    bits = *narrowed & low_mask(type == ValueType::I16 ? 32 : width);
+  if (width == 64) return encode_64_bits(processor, rules, argument, bits);
+  const auto narrowed = is_real ? real_bits(std::bit_cast<double>(bits), rules.type) : bits;
+  if (!narrowed || (!is_real && !fits(argument.value, width))) return std::nullopt;
+  bits = *narrowed & low_mask(rules.type == ValueType::I16 ? 32 : width);
+  if (rules.may_inline && argument.forced == ForcedLiteral::No) {
+    if (const auto code = inline_code(processor, rules.type, bits)) return Constant{*code};
   }
-  if (argument.forced == ForcedLiteral::No) {
-    if (const auto code = inline_code(processor, type, bits)) return Constant{*code};
-  }
-  if (width == 64) return literal_for_64_bits(processor, type, argument, bits);
   return Constant{code::kLiteral, bits};
 }
 

@@ -45,9 +45,21 @@ uint64_t inline_constant_bits(unsigned code, ValueType type);
 /// The inline constant that supplies these bits, if there is one.
 std::optional<unsigned> inline_code(const Processor& processor, ValueType type, uint64_t bits);
 
-/// Encodes an Integer or Real argument; nothing if the type cannot hold it. With `fold_signs`, the
-/// argument's neg and abs are applied to the value, for an encoding that has no bits for them.
-std::optional<Constant> encode_constant(const Processor& processor, ValueType type,
-                                        const Argument& argument, bool fold_signs);
+struct ConstantRules {
+  ConstantRules(const Shape& shape, const Operand& operand)
+      : type(operand.type),
+        may_inline(operand.is(OperandFlag::Inline)),
+        has_room(shape.size == 4) {}
+
+  ValueType type;
+  bool may_inline;
+  bool has_room;  ///< For a 64-bit literal.
+  bool folds_signs =
+      false;  ///< The encoding has no bits for neg and abs, so they change the value.
+};
+
+/// Encodes an Integer or Real argument; nothing if the type cannot hold it.
+std::optional<Constant> encode_constant(const Processor& processor, const ConstantRules& rules,
+                                        const Argument& argument);
 
 }  // namespace wavesmith

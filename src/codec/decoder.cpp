@@ -14,7 +14,7 @@ const Form* first_match(const Target& target, const uint16_t* candidates,
                         const InstructionBits& bits) {
   for (; *candidates != kNoForm; ++candidates) {
     const Form& form = tables::kForms[*candidates];
-    if (!is_available(form, target)) continue;
+    if (!is_available(form, target) || (form.shape().is(Trait::True16) && !target.true16)) continue;
     const Encoding& encoding = form.shape().encoding();
     if (encoding.identifies(bits) && encoding.opcode.get(bits) == form.number) return &form;
   }
@@ -22,7 +22,8 @@ const Form* first_match(const Target& target, const uint16_t* candidates,
 }
 
 /// Grows the instruction by its literal, if it has one; false if an operand names nothing.
-bool measure_operands(const Target& target, const Shape& shape, Instruction& instruction) {
+bool measure_operands(const Target& target, const Shape& shape, Instruction& instruction,
+                      MissingLiteral missing) {
   const auto add_literal = [&](unsigned bytes) {
     instruction.size = std::max<unsigned>(instruction.size, shape.size + bytes);
   };
@@ -30,10 +31,14 @@ bool measure_operands(const Target& target, const Shape& shape, Instruction& ins
     if (operand.kind == OperandKind::Register) [[likely]] {
       const unsigned code = instruction.register_code(operand);
       if (code::is_literal(code, *target.processor)) {
-        if (!operand.is(OperandFlag::Literal)) return false;
-        add_literal(code == code::kLiteral ? 4 : 8);
+        if (operand.is(OperandFlag::Literal)) {
+          add_literal(code == code::kLiteral ? 4 : 8);
+        } else if (missing == MissingLiteral::Refuse) {
+          return false;
+        }
       } else if (!operand.is(OperandFlag::OrOff) &&
-                 !is_nameable(*target.processor, code, operand_dwords(target, instruction, operand))) {
+                 !is_nameable(*target.processor, code,
+                              operand_dwords(target, instruction, operand))) {
         return false;
       }
     } else if (operand.kind == OperandKind::Constant) {
@@ -49,7 +54,8 @@ bool measure_operands(const Target& target, const Shape& shape, Instruction& ins
 bool names_its_dpp_pattern(const Target& target, const Instruction& instruction) {
   constexpr unsigned kQuadPatterns = 256;
   const unsigned pattern = instruction.get(Field::DppCtrl);
-  return pattern < kQuadPatterns || name_of(NameGroup::DppPattern, pattern, *target.processor) != nullptr;
+  return pattern < kQuadPatterns ||
+         name_of(NameGroup::DppPattern, pattern, *target.processor) != nullptr;
 }
 
 void keep_bytes(InstructionBits& bits, unsigned count) {
@@ -61,7 +67,7 @@ void keep_bytes(InstructionBits& bits, unsigned count) {
 
 }  // namespace
 
-bool decode(const Target& target, ByteView code, Instruction& instruction) {
+bool decode(const Target& target, ByteView code, Instruction& instruction, MissingLiteral missing) {
   instruction = {};
   if (code.size() >= sizeof instruction.bits) [[likely]] {
     instruction.bits = load<InstructionBits>(code.data());
@@ -74,12 +80,12 @@ bool decode(const Target& target, ByteView code, Instruction& instruction) {
   if (instruction.form == nullptr) return false;
   const Shape& shape = instruction.shape();
   instruction.size = shape.size;
-  if (!measure_operands(target, shape, instruction)) return false;
+  if (!measure_operands(target, shape, instruction, missing)) return false;
   if (shape.is(Trait::UsesDpp) && !names_its_dpp_pattern(target, instruction)) return false;
   if (shape.is(Trait::DualX)) {
     instruction.second = first_match(target, second_half_candidates(), instruction.bits);
     if (instruction.second == nullptr ||
-        !measure_operands(target, instruction.second->shape(), instruction)) {
+        !measure_operands(target, instruction.second->shape(), instruction, missing)) {
       return false;
     }
   }

@@ -46,9 +46,14 @@ Mismatch Encoder::encode(const Form& form, const Arguments& arguments) {
 }
 
 Mismatch Encoder::encode_second(const Form& form, const Arguments& arguments) {
+  // The low bit of Y's result may be stored as the inverse of X's, and must leave that alone.
+  const uint32_t first_result = instruction_.get(Field::Vdst);
   instruction_.second = &form;
   merge_encoding(form, instruction_.bits);
-  return write_operands(form.shape(), arguments);
+  if (const Mismatch mismatch = write_operands(form.shape(), arguments)) return mismatch;
+  if (instruction_.get(Field::Vdst) == first_result) return {};
+  return {Misfit::SharedBitConflict, form.shape().positional().data(),
+          arguments.positional[0].where};
 }
 
 Mismatch Encoder::write_operands(const Shape& shape, const Arguments& arguments) {
@@ -65,13 +70,24 @@ Mismatch Encoder::write_operands(const Shape& shape, const Arguments& arguments)
     if (const Mismatch mismatch = write_modifiers(shape, arguments)) return mismatch;
   }
   for (size_t i = 0; i < count; ++i) {
-    const Argument& argument = arguments.positional[i];
+    const Argument& argument = operands[i].is(Flag::Repeats) ? repeated(operands[i], arguments, i)
+                                                             : arguments.positional[i];
     const Misfit misfit = write_operand(operands[i], argument, arguments);
     if (misfit != Misfit::None) return {misfit, &operands[i], argument.where};
   }
   if (!shape.encoding().identifies(instruction_.bits)) return check_identity(shape, arguments);
   return shape.is(Trait::SharesBits, Trait::DualY) ? check_shared_bits(shape, arguments)
                                                    : Mismatch{};
+}
+
+const Argument& Encoder::repeated(const Operand& operand, const Arguments& arguments,
+                                  size_t index) {
+  const Argument& own = arguments.positional[index];
+  const Argument& before = arguments.positional[index - 1];
+  if (own.kind != Kind::Off && own.kind != Kind::Register) return own;
+  if (own.kind == Kind::Register && own.value != before.value)
+    lost_bits_ = {&operand, own.where, own.value};
+  return before;
 }
 
 Mismatch Encoder::write_modifiers(const Shape& shape, const Arguments& arguments) {
@@ -81,8 +97,14 @@ Mismatch Encoder::write_modifiers(const Shape& shape, const Arguments& arguments
     const auto modifier = std::ranges::find(modifiers, argument.field, &Operand::field);
     if (modifier == modifiers.end()) return {Misfit::NoSuchModifier, nullptr, argument.where};
     const uint32_t bit = 1U << (modifier - modifiers.begin());
-    const Misfit misfit =
-        (given & bit) != 0 ? Misfit::ModifierTwice : write_modifier(*modifier, argument);
+    if ((given & bit) != 0) return {Misfit::ModifierTwice, &*modifier, argument.where};
+    if (given > bit) {
+      const Operand& later = modifiers[std::bit_width(given) - 1];
+      if (!later.is(Flag::AnyOrder) || !modifier->is(Flag::AnyOrder)) {
+        return {Misfit::ModifierOrder, &later, argument.where};
+      }
+    }
+    const Misfit misfit = write_modifier(*modifier, argument);
     if (misfit != Misfit::None) return {misfit, &*modifier, argument.where};
     given |= bit;
   }
@@ -100,13 +122,19 @@ Mismatch Encoder::check_identity(const Shape& shape, const Arguments& arguments)
   const Encoding& encoding = shape.encoding();
   InstructionBits wrong;
   for (size_t i = 0; i < encoding.identity.size(); ++i) {
-    wrong.words[i] = (instruction_.bits.words[i] ^ encoding.identity[i]) & encoding.identity_mask[i];
+    wrong.words[i] =
+        (instruction_.bits.words[i] ^ encoding.identity[i]) & encoding.identity_mask[i];
   }
   for (const Operand& modifier : shape.modifiers()) {
     if (modifier.bits.get(wrong) == modifier.bits.flip) continue;
     const ModifierArgument* argument = find_argument(arguments, modifier.field);
     if (argument == nullptr) return {Misfit::ModifierMissing, &modifier};
     return {Misfit::ModifierConflict, &modifier, argument->where};
+  }
+  for (size_t i = 0; i < arguments.positional.size(); ++i) {
+    const Operand& operand = shape.positional()[i];
+    if (operand.bits.get(wrong) != operand.bits.flip)
+      return {Misfit::NotNull, &operand, arguments.positional[i].where};
   }
   return {Misfit::ModifierConflict};
 }
@@ -117,7 +145,7 @@ Mismatch Encoder::check_shared_bits(const Shape& shape, const Arguments& argumen
     const Operand& operand = shape.positional()[i];
     const Argument& argument = arguments.positional[i];
     if (operand.kind == OperandKind::Register && argument.kind == Kind::Register &&
-        instruction_.register_code(operand) != argument.code()) {
+        !operand.is(Flag::Repeats) && instruction_.register_code(operand) != argument.code()) {
       return {Misfit::SharedBitConflict, &operand, argument.where};
     }
   }
@@ -136,7 +164,8 @@ Misfit Encoder::write_modifier(const Operand& operand, const ModifierArgument& a
   }
   if (operand.kind == OperandKind::BitList) {
     operand.bits.set(instruction_.bits, argument.value);
-    if (!operand.bits.holds(argument.value)) lost_bits_ = {&operand, argument.where, argument.value};
+    if (!operand.bits.holds(argument.value))
+      lost_bits_ = {&operand, argument.where, argument.value};
     return Misfit::None;
   }
   return write_number(operand, argument.value, argument.where);
@@ -158,19 +187,22 @@ Misfit Encoder::write_operand(const Operand& operand, const Argument& argument,
     pending_ = {&operand, &argument};
     return Misfit::None;
   }
-  if (argument.kind != Kind::Integer) return Misfit::OperandClass;
+  if (argument.kind == Kind::Pending) return Misfit::NotKnown;
+  const bool is_number = argument.kind == Kind::Integer ||
+                         (argument.kind == Kind::Real && operand.kind == OperandKind::Number);
+  if (!is_number) return Misfit::OperandClass;
   return write_number(operand, argument.value, argument.where);
 }
 
 Misfit Encoder::write_source(const Operand& operand, const Argument& argument) {
-  bool fold_signs = false;
+  bool folds_signs = false;
   if (argument.neg || argument.abs || argument.sext) [[unlikely]] {
     const bool has_bits = (!argument.neg || operand.is(Flag::Neg)) &&
                           (!argument.abs || operand.is(Flag::Abs)) &&
                           (!argument.sext || operand.is(Flag::Sext));
-    fold_signs = !has_bits && !argument.sext && argument.kind != Kind::Register &&
-                 is_float(operand.type) && instruction_.shape().suffix == Suffix::E32;
-    if (!has_bits && !fold_signs) return Misfit::OperandSign;
+    folds_signs = !has_bits && !argument.sext && argument.kind != Kind::Register &&
+                  is_float(operand.type) && instruction_.shape().suffix == Suffix::E32;
+    if (!has_bits && !folds_signs) return Misfit::OperandSign;
     if (has_bits && argument.neg) instruction_.bits.set(operand.neg_bit);
     if (has_bits && argument.abs) instruction_.bits.set(operand.abs_bit);
     if (argument.sext) instruction_.bits.set(operand.sext_bit);
@@ -180,10 +212,11 @@ Misfit Encoder::write_source(const Operand& operand, const Argument& argument) {
     case Kind::List: return Misfit::OperandClass;
     case Kind::Off:
       if (!operand.is(Flag::OrOff)) return Misfit::OperandClass;
-      return operand.size_rule == SizeRule::Fixed || operand_dwords(target_, instruction_, operand) == 0
+      return operand.size_rule == SizeRule::Fixed ||
+                     operand_dwords(target_, instruction_, operand) == 0
                  ? Misfit::None
                  : Misfit::OperandSize;
-    default: return write_constant(operand, argument, fold_signs);
+    default: return write_constant(operand, argument, folds_signs);
   }
 }
 
@@ -193,7 +226,8 @@ Misfit Encoder::write_register(const Operand& operand, const Argument& argument)
   if (!accepts_scalar(operand, code)) return Misfit::OperandClass;
   if (argument.half != Half::Whole) return Misfit::OperandHalf;
   const unsigned dwords = operand_dwords(target_, instruction_, operand);
-  const bool suits_any = argument.dwords == Argument::kAnySize && (code::is_scalar(code) || dwords <= 2);
+  const bool suits_any =
+      argument.dwords == Argument::kAnySize && (code::is_scalar(code) || dwords <= 2);
   if (argument.dwords != dwords && !suits_any) return Misfit::OperandSize;
   // A field with an implied AGPR bit still takes scalars, for which that bit means nothing.
   const unsigned stored = code | (operand.bits.flip & (code::kAgpr - code::kVgpr));
@@ -230,33 +264,52 @@ bool Encoder::accepts_scalar(const Operand& operand, unsigned code) const {
     return operand.is(Flag::LdsDirect) && operand.dwords == 1 &&
            !instruction_.shape().is(Trait::UsesSdwa);
   }
+  if (operand.is(Flag::OnlyM0)) return code == code::m0(processor);
+  if (code == code::null(processor)) {
+    return operand.is(Flag::S, Flag::OrNull) && !operand.is(Flag::NoNull);
+  }
   if (!operand.is(Flag::S)) return false;
-  if (!operand.is(Flag::OnlyM0, Flag::NoM0, Flag::NoExec, Flag::NoNull, Flag::NoStatus)) return true;
   if (code == code::m0(processor)) return !operand.is(Flag::NoM0);
-  if (operand.is(Flag::OnlyM0)) return false;
-  if (code == code::null(processor)) return !operand.is(Flag::NoNull);
-  if (code == code::kExec || code == code::kExec + 1) return !operand.is(Flag::NoExec);
-  return !code::is_status(code) || !operand.is(Flag::NoStatus);
+  return !operand.is(Flag::NoExec) || (code != code::kExec && code != code::kExec + 1);
 }
 
-Misfit Encoder::write_constant(const Operand& operand, const Argument& argument, bool fold_signs) {
+Misfit Encoder::write_constant(const Operand& operand, const Argument& argument, bool folds_signs) {
   if (!operand.is(Flag::Inline, Flag::Literal)) return Misfit::OperandClass;
-  if (argument.kind == Kind::Pending) {
-    if (!operand.is(Flag::Literal) || fold_signs) return Misfit::OperandClass;
-    const bool is_long = bits_of(operand.type) == 64 && target_.has(Feature::Gfx12_5) &&
-                         instruction_.shape().size == 4;
-    operand.bits.merge(instruction_.bits, is_long ? code::kLiteral64 : code::kLiteral);
-    return append_pending(operand, argument, is_long ? 8 : 4);
-  }
-  const auto constant = encode_constant(*target_.processor, operand.type, argument, fold_signs);
+  ConstantRules rules(instruction_.shape(), operand);
+  rules.folds_signs = folds_signs;
+  if (argument.kind == Kind::Pending) return write_pending(operand, argument, rules);
+  const auto constant = encode_constant(*target_.processor, rules, argument);
   if (!constant) return Misfit::OutOfRange;
   operand.bits.merge(instruction_.bits, constant->code);
   if (code::is_inline(constant->code)) return Misfit::None;
-  if (!operand.is(Flag::Literal)) return Misfit::OperandClass;
-  const bool is_long = constant->code == code::kLiteral64;
-  if (is_long && instruction_.shape().size > 4) return Misfit::OutOfRange;
+  if (!operand.is(Flag::Literal)) return drop_literal(operand, argument, rules);
   if (constant->loses_bits) lost_bits_ = {&operand, argument.where, argument.value};
-  return append_literal(constant->literal, is_long ? 8 : 4);
+  return append_literal(constant->literal, constant->code == code::kLiteral64 ? 8 : 4);
+}
+
+Misfit Encoder::write_pending(const Operand& operand, const Argument& argument,
+                              const ConstantRules& rules) {
+  const bool is_long = bits_of(operand.type) == 64;
+  const bool may_be_long =
+      operand.type == ValueType::I64 && target_.has(Feature::Gfx12_5) && rules.has_room;
+  if (!operand.is(Flag::Literal) || rules.folds_signs || (is_long && !may_be_long)) {
+    return Misfit::NotKnown;
+  }
+  operand.bits.merge(instruction_.bits, is_long ? code::kLiteral64 : code::kLiteral);
+  return append_pending(operand, argument, is_long ? 8 : 4);
+}
+
+/// Before gfx10, LLVM takes lit(1) as a source of VOP3, and then has nowhere to put the literal.
+Misfit Encoder::drop_literal(const Operand& operand, Argument argument,
+                             const ConstantRules& rules) {
+  argument.forced = ForcedLiteral::No;
+  const auto unforced = encode_constant(*target_.processor, rules, argument);
+  if (!unforced || !code::is_inline(unforced->code) || !instruction_.shape().is(Trait::Valu) ||
+      target_.has(Feature::Gfx10)) {
+    return Misfit::OperandClass;
+  }
+  lost_bits_ = {&operand, argument.where, argument.value};
+  return Misfit::None;
 }
 
 Misfit Encoder::write_literal_operand(const Operand& operand, const Argument& argument) {
@@ -273,9 +326,8 @@ Misfit Encoder::write_literal_operand(const Operand& operand, const Argument& ar
                               argument.forced != ForcedLiteral::Lit64;
     return append_literal(is_high_half ? value << 32 : value, bytes);
   }
-  Argument forced = argument;
-  forced.forced = ForcedLiteral::Lit;
-  const auto constant = encode_constant(*target_.processor, operand.type, forced, false);
+  const auto constant =
+      encode_constant(*target_.processor, {instruction_.shape(), operand}, argument);
   return constant ? append_literal(constant->literal, bytes) : Misfit::OutOfRange;
 }
 

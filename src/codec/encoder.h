@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "codec/arguments.h"
+#include "codec/constants.h"
 #include "codec/instruction.h"
 
 namespace wavesmith {
@@ -19,11 +20,14 @@ enum class Misfit : uint8_t {
   OperandSize,
   OperandHalf,
   OperandSign,
+  NotKnown,
+  NotNull,
   OutOfRange,
   UnknownChoice,
   Misaligned,
   SecondLiteral,
   ModifierTwice,
+  ModifierOrder,
   ModifierConflict,
   SharedBitConflict,
 };
@@ -74,12 +78,16 @@ class Encoder {
   Misfit write_source(const Operand& operand, const Argument& argument);
   Misfit write_register(const Operand& operand, const Argument& argument);
   Misfit write_vector(const Operand& operand, const Argument& argument);
-  Misfit write_constant(const Operand& operand, const Argument& argument, bool fold_signs);
+  Misfit write_constant(const Operand& operand, const Argument& argument, bool folds_signs);
+  Misfit write_pending(const Operand& operand, const Argument& argument,
+                       const ConstantRules& rules);
+  Misfit drop_literal(const Operand& operand, Argument argument, const ConstantRules& rules);
   Misfit write_literal_operand(const Operand& operand, const Argument& argument);
   Misfit write_number(const Operand& operand, int64_t value, const char* where);
   Misfit write_address(const Operand& operand, const Argument& argument, const Arguments& all);
   Misfit append_literal(uint64_t literal, unsigned bytes);
   Misfit append_pending(const Operand& operand, const Argument& argument, unsigned bytes);
+  const Argument& repeated(const Operand& operand, const Arguments& arguments, size_t index);
   bool accepts_scalar(const Operand& operand, unsigned code) const;
 
   const Target& target_;

@@ -45,8 +45,9 @@ static_assert(std::is_trivially_copyable_v<Instruction> && sizeof(Instruction) <
 
 /// False if the form needs another wave size or true16 mode, or another processor.
 inline bool is_available(const Form& form, const Target& target) {
-  return form.is_on(*target.processor) && (target.true16 || !form.shape().is(Trait::True16)) &&
-         (target.wave32 || !form.shape().is(Trait::OnlyWave32));
+  const Shape& shape = form.shape();
+  return form.is_on(*target.processor) && (target.wave32 || !shape.is(Trait::OnlyWave32)) &&
+         (target.true16 || !shape.is(Trait::True16) || shape.is(Trait::HalvesInAnyMode));
 }
 
 }  // namespace wavesmith

@@ -18,7 +18,9 @@ const NamedValue* special_register_name(const Processor& processor, unsigned cod
 
 /// True if source text can name it. A literal is not counted.
 inline bool is_nameable(const Processor& processor, unsigned code, unsigned dwords) {
-  if (code::is_vector(code)) return code::vector_number(code) + dwords <= code::kVectorCount;
+  if (code::is_vector(code))
+    return code::vector_number(code) + dwords <= code::kVectorCount ||
+           (code::is_vgpr(code) && processor.has(Feature::Vgprs1024));
   if (code < processor.sgprs) {
     return code + dwords <= processor.sgprs && (code & (scalar_alignment(dwords) - 1)) == 0;
   }

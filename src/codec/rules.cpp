@@ -34,7 +34,7 @@ class Rules {
 
   Violation constant_bus() const;
   Violation dual_banks() const;
-  Violation distinct_result() const;
+  Violation scalar_low_half() const;
   Violation whole_accumulator() const;
   Violation dpp_on_64_bits() const;
   Violation fixed_selects() const;
@@ -50,6 +50,7 @@ class Rules {
   Violation at(Field field, const char* message) const { return {message, shape_.find(field)}; }
 
   bool uses_bus(const Operand& operand, unsigned code) const;
+  Registers bus_value(const Operand& operand, unsigned code) const;
   bool share_bank(Field field, unsigned banks) const;
 
   const Target& target_;
@@ -64,6 +65,13 @@ bool Rules::uses_bus(const Operand& operand, unsigned code) const {
   return code != code::kLdsDirect || code::is_literal(code, processor);
 }
 
+/// Two operands share a trip over the bus only if they read the same thing at the same size.
+Registers Rules::bus_value(const Operand& operand, unsigned code) const {
+  if (code::is_literal(code, *target_.processor))
+    return {code::kLiteral, bits_of(operand.type) == 64 ? 2U : 1U};
+  return code::is_status(code) ? Registers{code, 1} : registers(operand);
+}
+
 /// Scalar registers and the literal reach a vector instruction over one narrow bus.
 Violation Rules::constant_bus() const {
   const unsigned one_half = target_.has(Feature::Gfx10) && !shape_.is(Trait::OneBusRead) ? 2 : 1;
@@ -75,16 +83,14 @@ Violation Rules::constant_bus() const {
   for (const Form* form : {instruction_.form, instruction_.second}) {
     if (form == nullptr) break;
     const Shape& shape = form->shape();
-    if (shape.reads(ImplicitRegister::Vcc)) overflows({code::kVcc, target_.wave32 ? 1U : 2U});
+    if (shape.reads(ImplicitRegister::Vcc)) overflows({code::kVcc, 2});
     if (shape.reads(ImplicitRegister::M0)) overflows({code::m0(*target_.processor), 1});
     for (const Operand& operand : shape.positional()) {
       const bool is_constant = operand.kind == OperandKind::Constant;
       if (!is_constant && !is_source(operand)) continue;
       const unsigned code = is_constant ? code::kLiteral : instruction_.register_code(operand);
       if (!uses_bus(operand, code)) continue;
-      const bool is_literal = code::is_literal(code, *target_.processor);
-      if (overflows(is_literal ? Registers{code::kLiteral, bits_of(operand.type) == 64 ? 2U : 1U}
-                               : registers(operand))) {
+      if (overflows(bus_value(operand, code))) {
         return {one_half == 1 ? "the constant bus carries only one scalar register or literal to "
                                 "this instruction"
                               : "the constant bus carries only two scalar registers or literals to "
@@ -113,7 +119,7 @@ bool Rules::share_bank(Field field, unsigned banks) const {
   const Registers first = registers(*x);
   const Registers second = registers(*y);
   if (!code::is_vector(first.code) || !code::is_vector(second.code)) return false;
-  if (target_.has(Feature::Gfx12_5) && first.code == second.code) return false;
+  if (target_.has(Feature::Gfx12_5) && first == second) return false;
   for (unsigned i = 0; i < first.dwords; ++i) {
     if ((first.code + i) % banks == second.code % banks) return true;
   }
@@ -129,15 +135,16 @@ Violation Rules::dual_banks() const {
     return {"the two halves must write different registers", &result};
   }
   // From gfx12, the second of two moves takes its source through the port of src2.
-  const bool are_moves = target_.has(Feature::Gfx12) && shape_.positional_count == 2 &&
-                         second.positional_count == 2;
+  const bool are_moves =
+      target_.has(Feature::Gfx12) && shape_.positional_count == 2 && second.positional_count == 2;
   if (!are_moves && share_bank(Field::Src0, 4)) {
     return {"the first sources must be in different VGPR banks: their numbers must differ modulo 4",
             second.find(Field::Src0)};
   }
   if (share_bank(Field::Src1, 4)) {
-    return {"the second sources must be in different VGPR banks: their numbers must differ modulo 4",
-            second.find(Field::Src1)};
+    return {
+        "the second sources must be in different VGPR banks: their numbers must differ modulo 4",
+        second.find(Field::Src1)};
   }
   if (share_bank(Field::Src2, is_long ? 4 : 2)) {
     return {"the addends must be in different VGPR banks", banked_operand(second, Field::Src2)};
@@ -145,12 +152,14 @@ Violation Rules::dual_banks() const {
   return {};
 }
 
-Violation Rules::distinct_result() const {
-  const Registers result = registers(shape_.positional()[0]);
-  for (const Operand& operand : shape_.positional()) {
-    if (is_source(operand) && registers(operand).overlaps(result)) {
-      return {"the result of this instruction may not overlap a source", &operand};
+Violation Rules::scalar_low_half() const {
+  unsigned selects_high = get(Field::OpSel) | get(Field::OpSelHi);
+  for (const Operand& source : shape_.positional().subspan(1)) {
+    const unsigned code = instruction_.register_code(source);
+    if (selects_high % 2 != 0 && code::is_scalar(code) && code != code::null(*target_.processor)) {
+      return {"a scalar source has no high half here: its op_sel and op_sel_hi must be 0", &source};
     }
+    selects_high /= 2;
   }
   return {};
 }
@@ -159,17 +168,20 @@ Violation Rules::whole_accumulator() const {
   constexpr unsigned kWrittenAtOnce = 4;
   const Registers result = registers(*shape_.find(Field::Vdst));
   const Registers accumulator = registers(*shape_.find(Field::Src2));
-  if (result.dwords <= kWrittenAtOnce || result == accumulator || !code::is_vector(accumulator.code) ||
-      !result.overlaps(accumulator)) {
+  if (result.dwords <= kWrittenAtOnce || result == accumulator ||
+      !code::is_vector(accumulator.code) || !result.overlaps(accumulator)) {
     return {};
   }
   return at(Field::Src2, "the accumulator must be the result's registers, or none of them");
 }
 
 Violation Rules::dpp_on_64_bits() const {
-  const auto is_wide = [](const Operand& operand) { return operand.dwords > 1 && operand.is(Flag::V); };
+  const auto is_wide = [](const Operand& operand) {
+    return operand.dwords > 1 && operand.is(Flag::V);
+  };
   if (std::ranges::none_of(shape_.positional(), is_wide)) return {};
-  const NamedValue* control = name_of(NameGroup::DppPattern, get(Field::DppCtrl), *target_.processor);
+  const NamedValue* control =
+      name_of(NameGroup::DppPattern, get(Field::DppCtrl), *target_.processor);
   const std::string_view name = control == nullptr ? "" : control->text.view();
   if (name == "row_newbcast" || name == "row_share") return {};
   return at(Field::DppCtrl, target_.has(Feature::Gfx10) ? "64-bit DPP can only be row_share"
@@ -178,10 +190,12 @@ Violation Rules::dpp_on_64_bits() const {
 
 Violation Rules::fixed_selects() const {
   const char* message = "this instruction cannot select halves of its sources here";
-  if (!shape_.is(Trait::Packed)) return (get(Field::OpSel) & 3) == 0 ? Violation{} : at(Field::OpSel, message);
+  if (!shape_.is(Trait::Packed))
+    return (get(Field::OpSel) & 3) == 0 ? Violation{} : at(Field::OpSel, message);
   if (get(Field::OpSel) != 0) return at(Field::OpSel, message);
   const Operand& high = *shape_.find(Field::OpSelHi);
-  return high.bits.get(instruction_.bits) == high.bits.max() ? Violation{} : Violation{message, &high};
+  return high.bits.get(instruction_.bits) == high.bits.max() ? Violation{}
+                                                             : Violation{message, &high};
 }
 
 Violation Rules::cache_hint() const {
@@ -199,10 +213,12 @@ Violation Rules::image() const {
     return at(Field::Dmask, "a gather takes one component: dmask must have exactly one bit set");
   }
   if (shape_.is(Trait::Atomic)) {
-    const unsigned elements = shape_.find(Field::Vdata)->dwords;
-    if (mask != low_mask(elements) && mask != low_mask(2 * elements)) {
-      return at(Field::Dmask, elements == 1 ? "this atomic needs dmask:0x1 or dmask:0x3"
-                                            : "this atomic needs dmask:0x3 or dmask:0xf");
+    const Operand& data = *shape_.find(Field::Vdata);
+    const unsigned dwords = registers(data).dwords;
+    if ((mask != 1 && mask != 3 && mask != 15) || dwords < data.dwords ||
+        dwords > 2 * data.dwords + 1U) {
+      return at(Field::Dmask, data.dwords == 1 ? "this atomic needs dmask:0x1 or dmask:0x3"
+                                               : "this atomic needs dmask:0x3 or dmask:0xf");
     }
   }
   if (shape_.is(Trait::ImageMsaa) && get(Field::Dim) < kFirstMsaaDimension) {
@@ -226,8 +242,8 @@ Violation check_rules(const Target& target, const Instruction& instruction) {
     if (applies && !found) found = (rules.*rule)();
   };
   apply(shape.is(Trait::ConstantBus), &Rules::constant_bus);
-  apply(shape.is(Trait::DualX), &Rules::dual_banks);
-  apply(shape.is(Trait::DistinctResult), &Rules::distinct_result);
+  apply(shape.is(Trait::Banked), &Rules::dual_banks);
+  apply(shape.is(Trait::ScalarLowHalf), &Rules::scalar_low_half);
   apply(shape.is(Trait::WholeAccumulator), &Rules::whole_accumulator);
   apply(shape.is(Trait::WideDpp), &Rules::dpp_on_64_bits);
   apply(shape.is(Trait::NoOpSel), &Rules::fixed_selects);

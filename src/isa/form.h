@@ -17,7 +17,19 @@ namespace wavesmith {
 enum class Opcode : uint16_t;
 
 /// How a constant is read for an operand.
-enum class ValueType : uint8_t { I16, F16, Bf16, I16Pair, F16Pair, Bf16Pair, I32, F32, I64, F64 };
+enum class ValueType : uint8_t {
+  I16,
+  F16,
+  Bf16,
+  I16Pair,
+  F16Pair,
+  F16Splat,
+  Bf16Pair,
+  I32,
+  F32,
+  I64,
+  F64
+};
 
 /// What follows a mnemonic to choose among its encodings.
 enum class Suffix : uint8_t { None, E32, E64, Sdwa, Dpp, E64Dpp };
@@ -30,7 +42,7 @@ constexpr uint64_t set_of(Names... names) {
 /// A positional operand or a modifier.
 struct Operand {
   FieldBits bits;
-  uint32_t flags;
+  uint64_t flags;
   Field field;
   OperandKind kind;
   ValueType type;
@@ -135,6 +147,7 @@ const uint16_t* decode_candidates(const Processor& processor, uint32_t first_wor
 /// Likewise, for the Y half of a dual instruction.
 const uint16_t* second_half_candidates();
 
+// NOLINTBEGIN(readability-identifier-naming): constants, which the linter sees no value for.
 namespace tables {
 extern const Operand kOperands[];
 extern const Encoding kEncodings[];
@@ -142,6 +155,7 @@ extern const Shape kShapes[];
 extern const Form kForms[];
 extern const Mnemonic kMnemonics[];
 }  // namespace tables
+// NOLINTEND(readability-identifier-naming)
 
 inline const Encoding& Shape::encoding() const { return tables::kEncodings[encoding_index]; }
 inline std::span<const Operand> Shape::operands() const {

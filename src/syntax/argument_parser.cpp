@@ -16,7 +16,8 @@ bool may_follow(const Candidates& candidates, size_t operands_so_far) {
   return std::ranges::any_of(candidates, [&](const Form* form) {
     const std::span<const Operand> operands = form->shape().positional();
     return !form->shape().modifiers().empty() &&
-           (operands_so_far >= operands.size() || operands[operands_so_far].is(OperandFlag::Optional));
+           (operands_so_far >= operands.size() ||
+            operands[operands_so_far].is(OperandFlag::Optional));
   });
 }
 
@@ -39,7 +40,8 @@ void ArgumentParser::parse_one(const Candidates& candidates, Arguments& argument
       accept_symbolic(expected[index], argument, arguments)) {
     return;
   }
-  if (registers_.accept_numbered(argument)) return;
+  // After the last operand, a16 is a modifier and not an AGPR.
+  if (index < expected.size() && registers_.accept_numbered(argument)) return;
   if (is_letter(cursor_.peek()) && accept_word(candidates, argument, arguments)) return;
   if (is_digit(cursor_.peek())) return parse_number(argument, false);
   parse_signed(argument);
@@ -76,7 +78,9 @@ bool ArgumentParser::accept_symbolic(const Operand& expected, Argument& argument
     case OperandKind::GprIndex: argument.value = parse_gpr_index(reader_); break;
     case OperandKind::Attribute: argument.value = parse_attribute(reader_); break;
     case OperandKind::ExportTarget: argument.value = parse_export_target(reader_); break;
-    case OperandKind::Choice: argument.value = reader_.name(expected.names, "p0, p10 or p20").code; break;
+    case OperandKind::Choice:
+      argument.value = reader_.name(expected.names, "p0, p10 or p20").code;
+      break;
     case OperandKind::ImageAddress:
       if (cursor_.peek() != '[' || !reader_.target.has(Feature::Gfx10)) return false;
       parse_address_list(argument, arguments);
@@ -104,7 +108,8 @@ bool ArgumentParser::accept_minus() {
   const Cursor after(cursor_.position() + 1);
   if (after.peek() == '-') fail_at(cursor_.position(), "a double minus is ambiguous; use neg(...)");
   if (is_digit(after.peek())) return false;
-  if (after.peek() != '|' && after.peek_identifier() != "abs" && !registers_.starts_at(after.position())) {
+  if (after.peek() != '|' && after.peek_identifier() != "abs" &&
+      !registers_.starts_at(after.position())) {
     return false;
   }
   cursor_ = after;
@@ -127,10 +132,18 @@ void ArgumentParser::parse_signed(Argument& argument) {
 }
 
 void ArgumentParser::parse_magnitude(Argument& argument) {
-  const bool has_bars = cursor_.accept('|');
-  argument.abs = has_bars || reader_.accept_call("abs");
-  parse_value(argument, has_bars);
-  if (argument.abs) cursor_.expect(has_bars ? '|' : ')');
+  if (reader_.accept_call("abs")) {
+    argument.abs = true;
+    parse_value(argument, false);
+    cursor_.expect(')');
+  } else if (cursor_.accept('|')) {
+    argument.abs = true;
+    parse_value(argument, true);
+    argument.forced = ForcedLiteral::No;  // As in LLVM, lit() has no effect between bars.
+    cursor_.expect('|');
+  } else {
+    parse_value(argument, false);
+  }
 }
 
 void ArgumentParser::parse_value(Argument& argument, bool between_bars) {
@@ -138,11 +151,17 @@ void ArgumentParser::parse_value(Argument& argument, bool between_bars) {
   if (reader_.accept_call("lit")) {
     argument.forced = ForcedLiteral::Lit;
   } else if (reader_.accept_call("lit64")) {
+    if (!reader_.target.has(Feature::Gfx12_5))
+      fail_at(argument.where, "64-bit literals came with gfx1250");
     argument.forced = ForcedLiteral::Lit64;
+  } else {
+    return parse_number(argument, between_bars);
   }
-  const bool is_forced = argument.forced != ForcedLiteral::No;
-  parse_number(argument, between_bars && !is_forced);
-  if (is_forced) cursor_.expect(')');
+  const bool has_bars = cursor_.accept('|');
+  argument.abs = argument.abs || has_bars;
+  parse_number(argument, has_bars);
+  if (has_bars) cursor_.expect('|');
+  cursor_.expect(')');
 }
 
 void ArgumentParser::parse_number(Argument& argument, bool between_bars) {

@@ -26,7 +26,8 @@ std::string either(const std::vector<std::string_view>& choices) {
 }
 
 std::string subject(const Operand& operand) {
-  return operand.is(Flag::Named) ? std::string(modifier_name(operand.field).view()) : "this operand";
+  return operand.is(Flag::Named) ? std::string(modifier_name(operand.field).view())
+                                 : "this operand";
 }
 
 std::string registers_text(unsigned count) {
@@ -50,9 +51,17 @@ class Explainer {
       case Misfit::OperandSign: return wrong_sign();
       case Misfit::OutOfRange: return out_of_range();
       case Misfit::UnknownChoice: return unknown_choice();
-      case Misfit::Misaligned: return strformat("on {} a range of vector registers must start at an even number", processor());
+      case Misfit::Misaligned:
+        return strformat("on {} a range of vector registers must start at an even number",
+                         processor());
       case Misfit::SecondLiteral: return "an instruction has room for only one literal";
       case Misfit::ModifierTwice: return strformat("{} is given twice", subject(operand()));
+      case Misfit::ModifierOrder:
+        return strformat("{} must come before {}", word(), subject(operand()));
+      case Misfit::NotKnown:
+        return strformat("the value of {} must be known here, and is not",
+                         word().empty() ? "this expression" : strformat("'{}'", word()));
+      case Misfit::NotNull: return strformat("on {} this operand must be null", processor());
       case Misfit::SharedBitConflict: return shared_bit();
       default: return conflict();
     }
@@ -68,7 +77,9 @@ class Explainer {
     return refusal_.arguments->positional[&operand() - shape_.positional().data()];
   }
 
-  std::string operand_count() const { return strformat("{} takes {}", name(), shape_.positional_count); }
+  std::string operand_count() const {
+    return strformat("{} takes {}", name(), shape_.positional_count);
+  }
 
   std::string too_many() const {
     const Argument& extra = refusal_.arguments->positional[shape_.positional_count];
@@ -86,8 +97,10 @@ class Explainer {
   }
 
   std::string missing_modifier() const {
-    if (operand().field == Field::DppCtrl) return "expected a DPP pattern, such as quad_perm:[0,1,2,3]";
-    if (operand().field == Field::Th) return "an atomic that returns a value needs th:TH_ATOMIC_RETURN";
+    if (operand().field == Field::DppCtrl)
+      return "expected a DPP pattern, such as quad_perm:[0,1,2,3]";
+    if (operand().field == Field::Th)
+      return "an atomic that returns a value needs th:TH_ATOMIC_RETURN";
     return strformat("with these operands, {} needs {}", name(), subject(operand()));
   }
 
@@ -100,21 +113,22 @@ class Explainer {
   std::string wrong_class() const {
     if (operand().kind == OperandKind::Off) return "expected 'off'";
     if (operand().kind == OperandKind::ImageAddress) return "expected VGPRs";
-    if (argument().kind == Kind::Pending && !operand().is(Flag::Literal)) {
-      return strformat("the value of '{}' must be known here, and is not", 
-                       word().empty() ? "this expression" : word());
-    }
     if (operand().kind != OperandKind::Register) return "expected an integer";
     if (operand().bits.stored == 0) return target_.wave32 ? "expected vcc_lo" : "expected vcc";
-    if (argument().kind == Kind::Register && code::is_scalar(argument().code()) && operand().is(Flag::S)) {
+    if (argument().kind == Kind::Register && code::is_scalar(argument().code()) &&
+        operand().is(Flag::S)) {
       return strformat("'{}' cannot be used here", word());
     }
     std::vector<std::string_view> classes;
-    if (operand().is(Flag::V)) classes.emplace_back(operand().is(Flag::Low128) ? "a VGPR below v128" : "a VGPR");
+    if (operand().is(Flag::V))
+      classes.emplace_back(operand().is(Flag::Low128) ? "a VGPR below v128" : "a VGPR");
     if (operand().is(Flag::A)) classes.emplace_back("an AGPR");
     if (operand().is(Flag::S)) classes.emplace_back(operand().is(Flag::OnlyM0) ? "m0" : "an SGPR");
     if (operand().is(Flag::Inline)) {
-      classes.emplace_back(operand().is(Flag::Literal) ? "a constant" : "an inline constant (-16 to 64, 0.5, 1.0, 2.0, 4.0 or their negatives)");
+      classes.emplace_back(
+          operand().is(Flag::Literal)
+              ? "a constant"
+              : "an inline constant (-16 to 64, 0.5, 1.0, 2.0, 4.0 or their negatives)");
     }
     if (operand().is(Flag::OrOff)) classes.emplace_back("'off'");
     return "expected " + either(classes);
@@ -130,19 +144,24 @@ class Explainer {
     switch (operand().size_rule) {
       case SizeRule::Fixed: return "expected " + wanted;
       case SizeRule::LaneMask:
-      case SizeRule::PerWave: return strformat("expected {} in wave{}", wanted, target_.wave_size());
+      case SizeRule::PerWave:
+        return strformat("expected {} in wave{}", wanted, target_.wave_size());
       default: return strformat("expected {} with these modifiers", wanted);
     }
   }
 
   std::string wrong_half() const {
-    if (operand().is(Flag::Half) && argument().half == Half::Whole) return "expected a half of a VGPR, such as v0.l";
-    if (target_.has(Feature::Gfx11) && !target_.true16) return "halves of registers need the feature +real-true16";
+    if (operand().is(Flag::Half) && argument().half == Half::Whole)
+      return "expected a half of a VGPR, such as v0.l";
+    if (target_.has(Feature::Gfx11) && !target_.true16)
+      return "halves of registers need the feature +real-true16";
     return "expected a whole register; 16-bit operands are all halves or all whole";
   }
 
   std::string wrong_sign() const {
-    const char* which = argument().sext ? "sext" : argument().abs && !operand().is(Flag::Abs) ? "abs" : "neg";
+    const char* which = argument().sext                              ? "sext"
+                        : argument().abs && !operand().is(Flag::Abs) ? "abs"
+                                                                     : "neg";
     return strformat("this operand cannot take {}", which);
   }
 
@@ -151,30 +170,34 @@ class Explainer {
       if (argument().kind == Kind::Real && operand().type == ValueType::I64) {
         return "a 64-bit integer operand takes no real number but the inline constants";
       }
-      return strformat("this value does not fit in {} bits", std::min(bits_of(operand().type), 32U));
+      return strformat("this value does not fit in {} bits",
+                       std::min(bits_of(operand().type), 32U));
     }
     const auto [least, greatest] = range_of(shape_, operand());
-    if (least == greatest) return strformat("{} must be {} on {}", subject(operand()), least, processor());
+    if (least == greatest)
+      return strformat("{} must be {} on {}", subject(operand()), least, processor());
     return strformat("{} must be from {} to {}", subject(operand()), least, greatest);
   }
 
   std::string unknown_choice() const {
     std::vector<std::string_view> names;
     for (const NamedValue& value : named_values(operand().names)) {
-      if (name_of(value.group, value.code, *target_.processor) == &value) names.push_back(value.text.view());
+      if (name_of(value.group, value.code, *target_.processor) == &value)
+        names.push_back(value.text.view());
     }
     return strformat("here {} is {}", subject(operand()), either(names));
   }
 
   std::string shared_bit() const {
-    if (shape_.is(Trait::DualY)) return "of the two results, one must be an even VGPR and one an odd";
-    if (shape_.is(Trait::Export)) return "a compressed export names each register twice";
+    if (shape_.is(Trait::DualY))
+      return "of the two results, one must be an even VGPR and one an odd";
     return "this operand and the result must both be VGPRs or both AGPRs";
   }
 
   static std::string unknown_modifier(const Shape& shape, std::string_view written) {
     NearestName nearest(written);
-    for (const Operand& modifier : shape.modifiers()) nearest.consider(modifier_name(modifier.field).view());
+    for (const Operand& modifier : shape.modifiers())
+      nearest.consider(modifier_name(modifier.field).view());
     return strformat("'{}' is one operand too many, and not a modifier{}", written, nearest.hint());
   }
 
@@ -187,12 +210,14 @@ class Explainer {
 auto progress(const Refusal& refusal) {
   const auto& [reason, operand, where] = refusal.mismatch;
   const bool is_positional = operand != nullptr && !operand->is(Flag::Named);
-  const int stage = reason <= Misfit::TooManyOperands   ? 0
-                    : reason <= Misfit::ModifierMissing ? 1
-                    : is_positional || reason == Misfit::ModifierConflict ? 3 : 2;
+  const int stage = reason <= Misfit::TooManyOperands                     ? 0
+                    : reason <= Misfit::ModifierMissing                   ? 1
+                    : is_positional || reason == Misfit::ModifierConflict ? 3
+                                                                          : 2;
   const bool is_alias = refusal.form->shape().is(Trait::NeverDecoded);
   const bool is_second = refusal.form->shape().is(Trait::DualY);
-  return std::tuple(is_second, stage, !is_alias, reinterpret_cast<uintptr_t>(stage == 0 ? nullptr : where),
+  return std::tuple(is_second, stage, !is_alias,
+                    reinterpret_cast<uintptr_t>(stage == 0 ? nullptr : where),
                     reason > Misfit::OperandHalf);
 }
 
@@ -202,22 +227,32 @@ bool Refusal::is_nearer_than(const Refusal& other) const {
   return other.form == nullptr || progress(*this) > progress(other);
 }
 
-std::string Refusal::message(const Target& target) const { return Explainer(target, *this).explain(); }
+std::string Refusal::message(const Target& target) const {
+  return Explainer(target, *this).explain();
+}
 
 std::string lost_bits_message(const LostBits& lost) {
   const Operand& operand = *lost.operand;
   if (operand.kind == OperandKind::BitList) {
-    return strformat("{} has {} elements here; the rest are dropped", subject(operand), operand.bits.width);
+    return strformat("{} has {} elements here; the rest are dropped", subject(operand),
+                     operand.bits.width);
+  }
+  if (operand.is(Flag::Repeats)) return "a compressed export repeats the operand before this one";
+  if (operand.kind == OperandKind::Register && !operand.is(Flag::Literal)) {
+    return "this encoding has no room for a literal, so the instruction will be invalid";
   }
   if (operand.kind == OperandKind::Register || operand.kind == OperandKind::Constant) {
     return strformat("the literal has 32 bits, so this value loses its {} bits",
                      operand.type == ValueType::F64 ? "lower" : "upper");
   }
+  if (operand.bits.stored == 0)
+    return strformat("this encoding has no bit for {}", subject(operand));
   InstructionBits kept;
   operand.bits.set(kept, static_cast<uint32_t>(lost.value));
-  const std::string field = operand.is(Flag::Named) ? "the " + subject(operand) + " field" : "the field";
-  return strformat("{} has {} bits, so {} is encoded as {}", field,
-                   operand.bits.width, lost.value, operand.bits.get(kept));
+  const std::string field =
+      operand.is(Flag::Named) ? "the " + subject(operand) + " field" : "the field";
+  return strformat("{} has {} bits, so {} is encoded as {}", field, operand.bits.width, lost.value,
+                   operand.bits.get(kept));
 }
 
 }  // namespace wavesmith

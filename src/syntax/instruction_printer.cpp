@@ -1,5 +1,7 @@
 #include "syntax/instruction_printer.h"
 
+#include <cmath>
+
 #include "codec/constants.h"
 #include "codec/image.h"
 #include "codec/operand_size.h"
@@ -12,9 +14,11 @@ namespace {
 
 using Flag = OperandFlag;
 
+constexpr size_t kLongestTuple = 32;
+
 /// The numbers that registers have, ready to copy.
 constexpr auto kRegisterNumbers = [] {
-  std::array<PaddedText<4>, code::kVectorCount> numbers;
+  std::array<PaddedText<4>, code::kVectorCount + kLongestTuple> numbers;
   for (size_t number = 0; number < numbers.size(); ++number) {
     for (size_t place = 100; place > 0; place /= 10) {
       const char digit = static_cast<char>('0' + number / place % 10);
@@ -67,7 +71,9 @@ class Printer {
 
   void print_source(const Operand& operand) {
     const unsigned code = instruction_.register_code(operand);
-    const auto has = [&](Flag flag, unsigned bit) { return operand.is(flag) && instruction_.bits.test(bit); };
+    const auto has = [&](Flag flag, unsigned bit) {
+      return operand.is(flag) && instruction_.bits.test(bit);
+    };
     const bool neg = has(Flag::Neg, operand.neg_bit);
     const bool abs = has(Flag::Abs, operand.abs_bit);
     const bool sext = has(Flag::Sext, operand.sext_bit);
@@ -78,10 +84,21 @@ class Printer {
     const bool is_constant = code::is_inline(code) || code::is_literal(code, words_.processor);
     const bool is_call = sext || (neg && !abs && is_constant);
     if (sext || neg) out_.put(sext ? "sext(" : is_call ? "neg(" : "-");
-    if (abs) out_.put('|');
-    print_plain_source(operand, code);
-    if (abs) out_.put('|');
+    const bool has_bars = words_.spelling == Spelling::Llvm ||
+                          !code::is_literal(code, words_.processor) || !must_force(operand, code);
+    if (abs) out_.put(has_bars ? "|" : "abs(");
+    if (code == code::kLiteral && operand.type == ValueType::F64 &&
+        words_.spelling == Spelling::Exact && has_bars && is_normal_double()) {
+      out_.put(strformat("{:.16e}", std::bit_cast<double>(instruction_.literal() << 32)));
+    } else {
+      print_plain_source(operand, code);
+    }
+    if (abs) out_.put(has_bars ? '|' : ')');
     if (is_call) out_.put(')');
+  }
+
+  bool is_normal_double() const {
+    return std::isnormal(std::bit_cast<double>(instruction_.literal() << 32));
   }
 
   void print_plain_source(const Operand& operand, unsigned code) {
@@ -99,7 +116,7 @@ class Printer {
     } else if (code::is_inline_float(code)) {
       out_.put(inline_float_text(code, operand.type));
     } else if (code::is_literal(code, words_.processor)) {
-      print_literal(operand.type, code);
+      print_literal(operand, code);
     } else {
       const NamedValue& name = *special_register_name(words_.processor, code, dwords);
       out_.put(name.text);
@@ -112,18 +129,27 @@ class Printer {
     out_.put('[');
     out_.put(kRegisterNumbers[first]);
     out_.put(':');
-    out_.put(kRegisterNumbers[(first + count - 1) % code::kVectorCount]);
+    out_.put(kRegisterNumbers[first + count - 1]);
     out_.put(']');
   }
 
-  /// Prints the literal bare if that assembles to the same literal, and otherwise forces it.
-  void print_literal(ValueType type, unsigned its_code) {
+  /// True if the literal, written bare, would assemble to something else.
+  bool must_force(const Operand& operand, unsigned its_code) const {
+    const uint64_t literal = instruction_.literal();
+    const Argument bare{.kind = Argument::Kind::Integer, .value = static_cast<int64_t>(literal)};
+    const auto again = encode_constant(words_.processor, {instruction_.shape(), operand}, bare);
+    return !again || again->code != its_code || again->literal != literal;
+  }
+
+  void print_literal(const Operand& operand, unsigned its_code) {
     if (!symbolic_.empty()) return out_.put(symbolic_);
     const uint64_t literal = instruction_.literal();
-    if (bits_of(type) == 16 && literal > low_mask(16)) return print_wide_16_bits(type, literal);
-    const Argument bare{.kind = Argument::Kind::Integer, .value = static_cast<int64_t>(literal)};
-    const auto again = encode_constant(words_.processor, type, bare, false);
-    if (again && again->code == its_code && again->literal == literal) return out_.put_hex(literal);
+    if (bits_of(operand.type) == 16 && literal > low_mask(16))
+      return print_wide_16_bits(operand.type, literal);
+    if (!operand.is(Flag::Inline) && is_inline_integer(sign_extend(literal, 32))) {
+      return out_.put_decimal(sign_extend(literal, 32));
+    }
+    if (!must_force(operand, its_code)) return out_.put_hex(literal);
     out_.put(its_code == code::kLiteral ? "lit(" : "lit64(");
     out_.put_hex(literal);
     out_.put(')');
@@ -131,12 +157,14 @@ class Printer {
 
   /// A 16-bit integer that was written as a negative or a real number fills the whole literal.
   void print_wide_16_bits(ValueType type, uint64_t literal) {
-    if (words_.spelling == Spelling::Llvm || type != ValueType::I16) return out_.put_hex(literal & low_mask(16));
+    if (words_.spelling == Spelling::Llvm || type != ValueType::I16)
+      return out_.put_hex(literal & low_mask(16));
     const bool is_inline = inline_code(words_.processor, type, literal).has_value();
     const int64_t integer = sign_extend(literal, 32);
-    const std::string text = fits_signed(integer, 16)
-                                 ? std::to_string(integer)
-                                 : strformat("{:.9e}", std::bit_cast<float>(static_cast<uint32_t>(literal)));
+    const std::string text =
+        fits_signed(integer, 16)
+            ? std::to_string(integer)
+            : strformat("{:.9e}", std::bit_cast<float>(static_cast<uint32_t>(literal)));
     out_.put(is_inline ? "lit(" + text + ")" : text);
   }
 
@@ -144,8 +172,9 @@ class Printer {
     if (!symbolic_.empty()) return out_.put(symbolic_);
     const uint64_t literal = instruction_.literal();
     if (operand.type == ValueType::F64) {
+      if (fits(static_cast<int64_t>(literal), 32))
+        return out_.put(strformat("lit64({:#x})", literal));
       if (literal << 32 == 0) return out_.put_hex(literal >> 32);
-      if (fits(static_cast<int64_t>(literal), 32)) return out_.put(strformat("lit64({:#x})", literal));
     }
     const auto inlined = inline_code(words_.processor, operand.type, literal);
     if (!operand.is(Flag::Truncates) || !inlined) return out_.put_hex(literal);
@@ -181,13 +210,18 @@ class Printer {
   }
 
   void print_value(const Operand& operand, uint32_t value) {
-    const int64_t number = operand.is(Flag::Signed) ? sign_extend(value, operand.bits.width) : value;
+    const int64_t number =
+        operand.is(Flag::Signed) ? sign_extend(value, operand.bits.width) : value;
     switch (operand.kind) {
       case OperandKind::Off: return out_.put("off");
       case OperandKind::Constant: return print_constant(operand);
       case OperandKind::Hex: return print_hex(number);
-      case OperandKind::Number: return is_inline_integer(number) ? out_.put_decimal(number) : print_hex(number);
-      case OperandKind::Branch: return symbolic_.empty() ? out_.put_decimal(number) : out_.put(symbolic_);
+      case OperandKind::Number:
+        return is_inline_integer(number) ? out_.put_decimal(number) : print_hex(number);
+      case OperandKind::TruthTable:
+        return number <= 10 ? out_.put_decimal(number) : print_hex(number);
+      case OperandKind::Branch:
+        return symbolic_.empty() ? out_.put_decimal(number) : out_.put(symbolic_);
       case OperandKind::Choice: return print_choice(operand, value);
       case OperandKind::CacheHint: return print_cache_hint(operand, value);
       case OperandKind::BitList: return print_bit_list(operand, value);

@@ -28,12 +28,9 @@ int64_t parse_bit_list(const OperandReader& reader) {
 void parse_choice(const OperandReader& reader, ModifierArgument& modifier) {
   const std::string_view word = reader.peek_word();
   modifier.name = find_named(word);
-  if (word == "TH_DEFAULT" && modifier.field == Field::Th) {
-    reader.cursor.advance(word.size());
-  } else if (modifier.name != nullptr && !std::ranges::all_of(word, is_digit)) {
+  if (modifier.name != nullptr) {
     reader.cursor.advance(word.size());
   } else {
-    modifier.name = nullptr;
     modifier.value = reader.integer();
   }
 }
@@ -51,7 +48,8 @@ int64_t parse_output_scale(const OperandReader& reader, const NamedValue* keywor
 void parse_format_part(const OperandReader& reader, const NamedValue& keyword, Arguments& arguments,
                        const char* where) {
   auto* format = std::ranges::find(arguments.modifiers, Field::Format, &ModifierArgument::field);
-  if (format == arguments.modifiers.end()) add(arguments, Field::Format, where).value = kDefaultBufferFormat;
+  if (format == arguments.modifiers.end())
+    add(arguments, Field::Format, where).value = kDefaultBufferFormat;
   const BitField part = keyword.code == 0 ? kDataFormat : kNumberFormat;
   format->value = static_cast<int64_t>(
       part.with(format->value, reader.integer(0, part.max(), keyword.text.view())));
@@ -66,16 +64,19 @@ void parse_value(const OperandReader& reader, NameGroup group, ModifierArgument&
     case NameGroup::LaneListModifier: modifier.value = parse_lane_list(reader); break;
     case NameGroup::BufferFormatModifier: modifier.value = parse_buffer_format(reader); break;
     case NameGroup::BoundControlModifier:
-      // bound_ctrl:0 is how old sources ask for zeros from absent lanes, and so it sets the bit too.
-      modifier.value = reader.integer(0, 1, "bound_ctrl") != 0 || !reader.target.has(Feature::Gfx11) ? 1 : 0;
+      // bound_ctrl:0 is how old sources ask for zeros from absent lanes, and so it sets the bit
+      // too.
+      modifier.value =
+          reader.integer(0, 1, "bound_ctrl") != 0 || !reader.target.has(Feature::Gfx11) ? 1 : 0;
       break;
-    default: modifier.value = modifier.field == Field::Offset ? parse_swizzle(reader) : reader.integer();
+    default:
+      modifier.value = modifier.field == Field::Offset ? parse_swizzle(reader) : reader.integer();
   }
 }
 
 bool takes_value(NameGroup group) {
   using enum NameGroup;
-  return group == DecimalModifier || group == HexModifier || group == NumberModifier ||
+  return group == DecimalModifier || group == HexModifier || group == TruthTableModifier ||
          group == BooleanModifier || group == BitListModifier || group == ChoiceModifier ||
          group == CacheHintModifier || group == LaneListModifier || group == BufferFormatModifier ||
          group == BoundControlModifier || group == ScaleFactor || group == FormatPart;
@@ -122,7 +123,7 @@ void check_bypass(const Arguments& arguments) {
     return found == arguments.modifiers.end() ? nullptr : found->name;
   };
   const NamedValue* hint = name_given(Field::Th);
-  if (hint == nullptr || hint->code != kBypassHint || hint->group == NameGroup::AtomicHint) return;
+  if (hint == nullptr || hint->code != kBypassHint) return;
   const NamedValue* scope = name_given(Field::Scope);
   const bool is_system = scope != nullptr && scope->code == kSystemScope;
   if (is_system == hint->text.view().ends_with("BYPASS")) return;

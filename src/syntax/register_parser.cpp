@@ -13,7 +13,8 @@ constexpr bool is_tuple_size(int64_t count) {
 
 /// The length of ".l" or ".h" at `text`, or zero.
 size_t read_half(const char* text, Half& half) {
-  if (text[0] != '.' || (text[1] != 'l' && text[1] != 'h') || continues_identifier(text[2])) return 0;
+  if (text[0] != '.' || (text[1] != 'l' && text[1] != 'h') || continues_identifier(text[2]))
+    return 0;
   half = text[1] == 'l' ? Half::Low : Half::High;
   return 2;
 }
@@ -80,7 +81,9 @@ void RegisterParser::place(File file, int64_t first, int64_t count, Argument& ar
     argument.dwords = static_cast<uint8_t>(count);
   };
   if (file == File::Vgpr) {
-    locate(code::kVgpr, code::kVectorCount, "v");
+    // Where s_set_vgpr_msb reaches further, a range need only start within the first 256.
+    const int64_t overhang = processor.has(Feature::Vgprs1024) ? count - 1 : 0;
+    locate(code::kVgpr, code::kVectorCount + overhang, "v");
     raise(counts_.vgprs, first + count);
     return;
   }
@@ -96,7 +99,8 @@ void RegisterParser::place(File file, int64_t first, int64_t count, Argument& ar
     const NamedValue& trap = *namesake_in(find_named("ttmp"), NameGroup::TrapRegisters, processor);
     locate(trap.code, trap.last + 1, "ttmp");
   }
-  if (const unsigned alignment = scalar_alignment(argument.dwords); (first & (alignment - 1)) != 0) {
+  if (const unsigned alignment = scalar_alignment(argument.dwords);
+      (first & (alignment - 1)) != 0) {
     fail_at(argument.where, "a range of {} scalar registers must start at a multiple of {}", count,
             alignment);
   }
@@ -135,7 +139,8 @@ void RegisterParser::parse_list(Argument& argument) {
       fail_at(member.where, "expected a single register");
     }
     if (count == 0) argument.value = member.value;
-    if (member.value != argument.value + count || code::vector_number(argument.code()) + ++count > code::kVectorCount) {
+    if (member.value != argument.value + count ||
+        code::vector_number(argument.code()) + ++count > code::kVectorCount) {
       fail_at(member.where, "the registers of a list must follow one another");
     }
   } while (cursor_.accept(','));

@@ -58,6 +58,9 @@ void Description::apply_word(const std::string& word, int bit_offset) {
   const std::string rest = mark == ' ' ? "" : word.substr(end_of_name + 1);
   if (word.starts_with('-')) {
     remove(word.substr(1));
+  } else if (word.starts_with('>')) {
+    std::ranges::stable_partition(fields,
+                                  [&](auto& field) { return field.name != word.substr(1); });
   } else if (mark == '[') {
     define_field(word, bit_offset);
   } else if (mark == '=') {

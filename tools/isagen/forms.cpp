@@ -36,9 +36,13 @@ Forms::Naming Forms::read_naming(const Row& row, Viewpoint& view) {
   for (const std::string& word : row.record.words(1)) {
     const auto [key, value] = split_once(split(word, '@')[0], '=');
     if (key == "alias" || key == "rename" || key == "replace") {
-      if (!view.admit(word)) continue;
+      const auto [named, conditions] = split_once(word, '@');
+      const auto [processors, encodings] = split_once(conditions, '@');
+      if (!processors.empty() && !view.is_among(processors)) continue;
       if (key == "replace") naming.aliases.clear();
-      if (key != "replace") naming.aliases.push_back(key == "alias" ? value : naming.name);
+      if (key == "rename") naming.aliases.push_back(naming.name);
+      if (key == "alias")
+        naming.aliases.push_back(encodings.empty() ? value : join({value, encodings}, "@"));
       if (key != "alias") naming.name = value;
     } else if (value.empty() || !view.tables().processors.knows(split(key, ',')[0])) {
       naming.body.push_back(word);
@@ -59,12 +63,14 @@ void Forms::add_row(size_t index) {
     Naming naming = read_naming(row, view);
     if (!naming.opcode) return;
     naming.aliases.push_back(naming.name);
-    for (const auto& [processors, shape, rank] : shapes_for(naming, row.record, view.alike())) {
+    for (const auto& [processors, shape, recipe, rank] :
+         shapes_for(naming, row.record, view.alike())) {
       const int64_t opcode = *naming.opcode + shapes[shape].opcode_base;
       if (!shapes[shape].opcode.holds(opcode)) row.record.fail("opcode {:#x} is too wide", opcode);
-      for (const std::string& spelling : naming.aliases) {
-        ranked.push_back(
-            {rank, {processors, shape, index, opcode, naming.name, spelling}});
+      for (const std::string& alias : naming.aliases) {
+        if (const auto spelling = view.admit(alias, recipe->tags)) {
+          ranked.push_back({rank, {processors, shape, index, opcode, naming.name, *spelling}});
+        }
       }
     }
   });
@@ -86,7 +92,8 @@ void Forms::add_row(size_t index) {
   }
 }
 
-const std::vector<Forms::ShapeOn>& Forms::shapes_for(const Naming& naming, const Record& record, ProcessorSet among) {
+const std::vector<Forms::ShapeOn>& Forms::shapes_for(const Naming& naming, const Record& record,
+                                                     ProcessorSet among) {
   constexpr size_t kMaxVariants = 64;
   const auto [entry, added] = shapes_by_body_.try_emplace({naming.family, naming.body, among});
   if (!added) return entry->second;
@@ -97,7 +104,9 @@ const std::vector<Forms::ShapeOn>& Forms::shapes_for(const Naming& naming, const
       std::vector<size_t> found;
       add_variants(family->second[recipe], naming.body, view, found);
       for (size_t i = 0; i < found.size(); ++i) {
-        entry->second.push_back({view.alike(), found[i], recipe * kMaxVariants + i});
+        entry->second.push_back(
+            {view.alike(), found[i], &family->second[recipe],
+             shapes[found[i]].traits.contains("preferred") ? 0 : 1 + recipe * kMaxVariants + i});
       }
     });
   }

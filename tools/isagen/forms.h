@@ -14,7 +14,7 @@ struct Form {
   size_t shape = 0;  ///< An index into Forms::shapes.
   size_t row = 0;
   int64_t opcode = 0;
-  std::string name;     ///< As it is printed.
+  std::string name;      ///< As it is printed.
   std::string spelling;  ///< As it is looked up: the name, or an alias.
 };
 
@@ -34,19 +34,21 @@ class Forms {
     std::optional<int64_t> opcode;
     std::string family;
     std::string name;
-    Words aliases;
+    Words aliases;  ///< Each may have conditions on the encoding.
     Words body;
   };
 
   struct ShapeOn {
     ProcessorSet processors;
     size_t shape;
+    const EncodingRecipe* recipe;
     size_t rank;  ///< The order of preference.
   };
 
   static Naming read_naming(const Row& row, Viewpoint& view);
   void add_row(size_t index);
-  const std::vector<ShapeOn>& shapes_for(const Naming& naming, const Record& record, ProcessorSet among);
+  const std::vector<ShapeOn>& shapes_for(const Naming& naming, const Record& record,
+                                         ProcessorSet among);
   void add_variants(const EncodingRecipe& recipe, const Words& body, Viewpoint& view,
                     std::vector<size_t>& found);
   size_t intern(const Shape& shape);

@@ -108,26 +108,27 @@ class ShapeMaker {
       settle_half(operand, type, field);
     }
     if (operand.flags.contains("required")) shape_.traits.insert("has_required");
-    claim(field, operand.kind == "register");
+    if (operand.kind != "off") claim(field, operand.kind == "register");
     const bool source = operand.kind == "register" && !operand.flags.contains("out");
     const int neg = sign_bit(operand, "neg", source && type.is_float);
     const int abs = sign_bit(operand, "abs", source && type.is_float);
     const int sext = sign_bit(operand, "sext", source && !type.is_float);
     const int half = operand.flags.contains("half") ? bit_of(operand, "half") : 0;
-    shape_.operands.push_back(braced(
-        initializer(bits), hex(mask_of(operand.flags, vocabulary_.flags)),
-        "Field::" + camel_case(operand.field), "OperandKind::" + camel_case(operand.kind),
-        "ValueType::" + type.constants, "SizeRule::" + camel_case(operand.size),
-        "NameGroup::" + camel_case(operand.names), type.dwords(), neg, abs, sext, half,
- field.preset.value_or(0)));
+    shape_.operands.push_back(
+        braced(initializer(bits), hex(mask_of(operand.flags, vocabulary_.flags)),
+               "Field::" + camel_case(operand.field), "OperandKind::" + camel_case(operand.kind),
+               "ValueType::" + (operand.flags.contains("splat") ? "F16Splat" : type.constants),
+               "SizeRule::" + camel_case(operand.size), "NameGroup::" + camel_case(operand.names),
+               type.dwords(), neg, abs, sext, half, field.preset.value_or(0)));
   }
 
   /// An operand takes what its signature asks for, or everything, as far as its field can hold it.
   void settle_classes(OperandDescription& operand, const FieldBits& bits) const {
     const bool any = std::ranges::none_of(operand.flags, is_register_class);
     const bool scalar = bits.holds(0) || bits.stored == 0 || bits.holds(bits.flip & ~kAgprCode);
-    const bool constant = !operand.flags.contains("out") && !operand.flags.contains("or_off") &&
-                          (bits.holds(kInlineCode) || bits.holds(kInlineCode | (kAgprCode - kVgprCode)));
+    const bool constant =
+        !operand.flags.contains("out") && !operand.flags.contains("or_off") &&
+        (bits.holds(kInlineCode) || bits.holds(kInlineCode | (kAgprCode - kVgprCode)));
     const std::map<std::string, bool> possible = {
         {"v", bits.holds(kVgprCode)},
         {"a", bits.holds(kAgprCode)},

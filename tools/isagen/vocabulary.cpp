@@ -17,7 +17,7 @@ Vocabulary::Vocabulary(const std::vector<Record>& records) {
     } else {
       record.fail("unknown record '{}'", record.keyword());
     }
-    if (traits.size() > 64 || flags.size() > 32 || implicit_registers.size() > 8) {
+    if (traits.size() > 64 || flags.size() > 64 || implicit_registers.size() > 8) {
       record.fail("too many names for the set that holds them");
     }
   }
