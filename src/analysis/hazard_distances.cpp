@@ -1,0 +1,208 @@
+#include "analysis/hazard_distances.h"
+
+#include <algorithm>
+
+namespace wavesmith::analysis::hazard {
+namespace {
+
+using enum Kind;
+
+bool has(const Encounter& encounter, Feature feature) {
+  return encounter.function.target.has(feature);
+}
+
+const Step& trigger(const Encounter& encounter) {
+  return encounter.function.steps[encounter.trigger];
+}
+
+const Step& victim(const Encounter& encounter) {
+  return encounter.function.steps[encounter.victim];
+}
+
+unsigned passes(const Encounter& encounter) { return passes_of(trigger(encounter)); }
+
+/// True if the only instruction between the two is of one of these kinds.
+bool lies_between(const Encounter& encounter, Kinds kinds) {
+  const Function& function = encounter.function;
+  return encounter.trigger + 2 == encounter.victim &&
+         kinds_of(function, function.steps[encounter.trigger + 1]).has(kinds);
+}
+
+/// An operand of `writer` that overwrites a source of `reader`; null if there is none.
+const Access* overwritten_source(const Function& function, Index writer, Index reader) {
+  for (const Access& result : function.accesses(writer)) {
+    if (!result.writes) continue;
+    for (const Access& source : function.accesses(reader)) {
+      if (source.reads && source.overlaps(result)) return &result;
+    }
+  }
+  return nullptr;
+}
+
+/// Factors narrower than 32 bits go through a pipeline of their own from gfx940.
+bool is_narrow(Kinds mfma) { return !mfma.has(MfmaF32 | MfmaF64); }
+
+bool is_small_f64(const Encounter& encounter) { return passes(encounter) == 4; }
+
+/// gfx950 takes one wait state longer over narrow factors, except in the shortest instructions.
+unsigned gfx950_extra(const Encounter& encounter) {
+  return has(encounter, Feature::Gfx9_5) && passes(encounter) > 2 ? 1 : 0;
+}
+
+/// Until the result is in its registers, from gfx90a.
+unsigned mfma_latency(const Encounter& encounter) {
+  const unsigned count = passes(encounter);
+  if (encounter.trigger_kinds.has(MfmaF64)) return is_small_f64(encounter) ? 6 : count + 3;
+  if (!has(encounter, Feature::Gfx9_4)) return count + 3;
+  return encounter.trigger_kinds.has(MfmaF32) ? count + 2 : count + 3 + gfx950_extra(encounter);
+}
+
+/// The victim adds to exactly the registers that the trigger wrote.
+unsigned same_addend(const Encounter& encounter) {
+  if (encounter.trigger_kinds.has(MfmaF64)) {
+    return is_small_f64(encounter) && encounter.victim_kinds.has(MfmaF64) ? 4 : 0;
+  }
+  return has(encounter, Feature::Gfx9_4) && passes(encounter) == 2 ? 2 : 0;
+}
+
+unsigned overlapping_addend(const Encounter& encounter) {
+  const unsigned count = passes(encounter);
+  const bool from_f64 = encounter.trigger_kinds.has(MfmaF64);
+  const unsigned f64_distance = is_small_f64(encounter) ? count : count + 1;
+  if (!has(encounter, Feature::Gfx90a)) return 2;
+  if (!has(encounter, Feature::Gfx9_4)) {
+    if (encounter.victim_kinds.has(MfmaF64)) return from_f64 ? f64_distance : count + 1;
+    return from_f64 ? 0 : count;
+  }
+  const bool to_narrow = is_narrow(encounter.victim_kinds);
+  if (!is_narrow(encounter.trigger_kinds)) {
+    if (to_narrow) return 0;
+    return from_f64 ? f64_distance : count;
+  }
+  return count + 1 + (to_narrow && has(encounter, Feature::Gfx9_5) ? 1 : gfx950_extra(encounter));
+}
+
+}  // namespace
+
+/// After a page fault the whole clause runs again, so none of it may have changed a source of any
+/// of it, and no store may follow a load.
+unsigned clause_replay(Encounter& encounter) {
+  const Function& function = encounter.function;
+  const Index last = encounter.victim;
+  const Trait unit = encounter.victim_kinds.has(Smem) ? Trait::ScalarMemory : Trait::Vmem;
+  Index first = last;
+  while (first > 0 && last - first < kClauseWindow && function.steps[first - 1].shape().is(unit)) {
+    --first;
+  }
+  for (Index writer = first; writer <= last; ++writer) {
+    for (Index reader = first; reader <= last; ++reader) {
+      const Access* result = overwritten_source(function, writer, reader);
+      if (result == nullptr) continue;
+      if (std::min(writer, reader) != last) encounter.trigger = std::min(writer, reader);
+      encounter.unsafe = *result;
+      return encounter.elapsed + 1;
+    }
+  }
+  return victim(encounter).shape().is(Trait::Store, Trait::Atomic) ? encounter.elapsed + 1 : 0;
+}
+
+/// A run of one kind of dot product may accumulate without a pause.
+unsigned dot_result(Encounter& encounter) {
+  const bool accumulates = encounter.touched.is(Field::Src2) || encounter.touched.is(Field::Vdst);
+  return accumulates && trigger(encounter).opcode() == victim(encounter).opcode() ? 0 : 3;
+}
+
+unsigned across_accumulator_move(Encounter& encounter) {
+  return lies_between(encounter, AccumulatorRead | AccumulatorWrite) ? 2 : 0;
+}
+
+unsigned across_mfma_f64(Encounter& encounter) { return lies_between(encounter, MfmaF64) ? 2 : 0; }
+
+unsigned misaligned_buffer_offset(Encounter& encounter) {
+  constexpr unsigned kBitsOneAndTwo = 6;
+  return (victim(encounter).instruction.get(Field::Offset) & kBitsOneAndTwo) != 0 ? 1 : 0;
+}
+
+unsigned transcendental_result(Encounter& encounter) {
+  return encounter.transcendentals < 2 ? 6 : 0;
+}
+
+/// One source was written just before exec changed, and another just after.
+unsigned partial_forwarding(Encounter& encounter) {
+  constexpr unsigned kMostSinceNewer = 4;
+  constexpr unsigned kMostBetweenWrites = 2;
+  constexpr Index kWindow = 32;
+  const Function& function = encounter.function;
+  if (encounter.trigger > encounter.victim) return 0;
+  unsigned valus = 0;
+  std::optional<unsigned> since_newer;
+  Register newer = reg::kNone;
+  const Index first = encounter.victim - std::min(encounter.victim, kWindow);
+  for (Index index = encounter.victim; index-- > first;) {
+    const Kinds kinds = kinds_of(function, function.steps[index]);
+    if (kinds.has(Vmem | Lds | Export | VaVdstZero | Branch)) break;
+    if (!kinds.has(Valu)) continue;
+    const Access* result = overwritten_source(function, index, encounter.victim);
+    if (result != nullptr && reg::is_vector(result->first)) {
+      if (index > encounter.trigger && !since_newer) {
+        since_newer = valus;
+        newer = result->first;
+      } else if (index < encounter.trigger && result->first != newer) {
+        if (!since_newer || *since_newer > kMostSinceNewer) break;
+        if (valus - *since_newer - 1 > kMostBetweenWrites) break;
+        encounter.unsafe = *result;
+        return encounter.elapsed + 1;
+      }
+    }
+    ++valus;
+  }
+  return 0;
+}
+
+/// Transcendentals finish out of order, so with one about no count but zero proves anything.
+unsigned lds_direct_overwrite(Encounter& encounter) {
+  const unsigned allowed = unfinished_valus_allowed(victim(encounter));
+  const bool in_order =
+      encounter.transcendentals == 0 && !encounter.trigger_kinds.has(Transcendental);
+  return in_order || allowed == 0 ? allowed : encounter.elapsed + 1;
+}
+
+unsigned mfma_result_read(Encounter& encounter) {
+  if (!has(encounter, Feature::Gfx90a)) return passes(encounter) + 2;
+  if (encounter.trigger_kinds.has(MfmaF64) && !encounter.victim_kinds.has(Valu)) {
+    return is_small_f64(encounter) ? 9 : 18;
+  }
+  return mfma_latency(encounter);
+}
+
+unsigned mfma_result_overwrite(Encounter& encounter) {
+  if (!has(encounter, Feature::Gfx90a)) return passes(encounter) - 1;
+  if (encounter.trigger_kinds.has(MfmaF64) && !is_small_f64(encounter)) return 11;
+  return mfma_latency(encounter);
+}
+
+unsigned mfma_result_to_mfma(Encounter& encounter) {
+  const Access& operand = encounter.touched;
+  if (!operand.is(encounter.victim_kinds.has(SparseMatrix) ? Field::Vdst : Field::Src2)) {
+    return has(encounter, Feature::Gfx90a) ? mfma_latency(encounter) : 4;
+  }
+  const bool same =
+      operand.first == encounter.unsafe.first && operand.count == encounter.unsafe.count;
+  return same ? same_addend(encounter) : overlapping_addend(encounter);
+}
+
+unsigned mfma_addend_overwrite(Encounter& encounter) {
+  const unsigned count = passes(encounter);
+  if (!has(encounter, Feature::Gfx90a)) return std::max(count, 3U) - 3;
+  return has(encounter, Feature::Gfx9_4) && !is_narrow(encounter.trigger_kinds) ? 0 : count - 1;
+}
+
+unsigned wmma_result_to_wmma(Encounter& encounter) {
+  const bool is_addend =
+      encounter.touched.is(Field::Src2) && !encounter.victim_kinds.has(SparseMatrix);
+  return is_addend ? 0 : passes(encounter) + 1;
+}
+
+unsigned wmma_beside_valu(Encounter& encounter) { return passes(encounter); }
+
+}  // namespace wavesmith::analysis::hazard

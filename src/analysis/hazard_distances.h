@@ -1,0 +1,27 @@
+// The distances of the table of hazards that are not a single number. Zero means no hazard.
+#pragma once
+
+#include "analysis/hazard_rules.h"
+
+namespace wavesmith::analysis::hazard {
+
+/// How far back a clause is searched for the registers that a replay would need.
+inline constexpr uint8_t kClauseWindow = 5;
+
+unsigned clause_replay(Encounter& encounter);
+unsigned dot_result(Encounter& encounter);
+unsigned across_accumulator_move(Encounter& encounter);
+unsigned across_mfma_f64(Encounter& encounter);
+unsigned misaligned_buffer_offset(Encounter& encounter);
+unsigned transcendental_result(Encounter& encounter);
+unsigned partial_forwarding(Encounter& encounter);
+unsigned lds_direct_overwrite(Encounter& encounter);
+
+unsigned mfma_result_read(Encounter& encounter);
+unsigned mfma_result_overwrite(Encounter& encounter);
+unsigned mfma_result_to_mfma(Encounter& encounter);
+unsigned mfma_addend_overwrite(Encounter& encounter);
+unsigned wmma_result_to_wmma(Encounter& encounter);
+unsigned wmma_beside_valu(Encounter& encounter);
+
+}  // namespace wavesmith::analysis::hazard
