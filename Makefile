@@ -56,10 +56,13 @@ conformance: program corpus
 	  python3 -m conformance.objects $$mode $(PROGRAM) || exit; \
 	done
 	python3 -m conformance.debug_info $(PROGRAM)
+	python3 -m conformance.resources $(PROGRAM)
+	python3 -m conformance.checker $(PROGRAM)
 
 bench: program corpus
 	python3 -m bench.speed $(PROGRAM)
 	python3 -m bench.library $(PROGRAM)
+	python3 -m bench.checker $(PROGRAM)
 
 clean:
 	rm -rf $(BUILD)

@@ -19,7 +19,8 @@ BUILT_ON = {
     "metadata": ["support"],
     "object": ["elf", "metadata", "isa"],
     "analysis": ["codec"],
-    **{tool: ["syntax", "object", "analysis"] for tool in TOOLS},
+    **{tool: ["syntax", "object", "analysis"] for tool in TOOLS if tool != "check"},
+    "check": ["assemble"],  # It traces its findings back to source lines.
     "capi": [*TOOLS, "wavesmith"],
     "cli": TOOLS,
     "wavesmith": [],  # The public headers, in include/.

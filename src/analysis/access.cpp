@@ -24,7 +24,30 @@ bool returns_half_its_data(const Instruction& instruction) {
   return instruction.form->name().view().find("cmpswap") != std::string_view::npos;
 }
 
+/// Bit 0 for the first register of a packed pair, and bit 1 for the second.
+unsigned selected_registers(const Instruction& instruction, Field field) {
+  const unsigned source = field == Field::Src0 ? 0 : field == Field::Src1 ? 1 : 2;
+  const auto selected = [&](Field list) { return 1U << (instruction.get(list) >> source & 1); };
+  if (instruction.form->opcode == Opcode::VPkMovB32) return selected(Field::OpSel);
+  return selected(Field::OpSel) | selected(Field::OpSelHi);
+}
+
 }  // namespace
+
+Access narrowed(const Instruction& instruction, Access access) {
+  const Shape& shape = instruction.shape();
+  if (shape.is(Trait::Load) && access.reads && access.writes && access.count == 1) {
+    access.reads = false;
+    const bool is_high = instruction.form->name().view().find("_hi") != std::string_view::npos;
+    access.halves = is_high ? kHighHalf : kLowHalf;
+  } else if (shape.is(Trait::Packed) && !shape.is(Trait::Matrix) && access.count == 2 &&
+             !access.writes && !access.implicit && shape.find(Field::OpSelHi) != nullptr) {
+    const unsigned selected = selected_registers(instruction, access.field);
+    access.first += std::countr_zero(selected);
+    access.count = std::popcount(selected);
+  }
+  return access;
+}
 
 AccessReader::AccessReader(const Target& target)
     : target_(target),

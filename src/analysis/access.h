@@ -30,6 +30,10 @@ struct Access {
   bool overlaps(const Access& other) const { return first < other.end() && other.first < end(); }
 };
 
+/// The part of an access that matters to the result. A d16 load keeps one half of its register
+/// without reading it, and op_sel may leave one register of a packed pair unused.
+Access narrowed(const Instruction& instruction, Access access);
+
 /// Lists the accesses of instructions in the order of their addresses, which lets it follow
 /// s_set_vgpr_msb.
 class AccessReader {

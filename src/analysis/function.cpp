@@ -137,12 +137,8 @@ class GraphBuilder {
     });
   }
 
-  /// Alignment fills with s_nop, s_code_end or zeros.
-  bool is_padding(const Block& block) const {
-    return std::all_of(&steps_[block.first], &steps_[block.end - 1] + 1, [](const Step& step) {
-      return step.opcode() == Opcode::SNop || step.opcode() == Opcode::SCodeEnd ||
-             step.instruction.bits.words[0] == 0;
-    });
+  bool is_all_padding(const Block& block) const {
+    return std::all_of(steps_.begin() + block.first, steps_.begin() + block.end, is_padding);
   }
 
   void order_blocks() {
@@ -150,7 +146,7 @@ class GraphBuilder {
     if (steps_[0].offset == 0) visit_from(0);
     if (function_.order.size() < blocks.size() && may_enter_anywhere()) {
       for (Index i = 0; i < blocks.size(); ++i) {
-        if (blocks[i].rank != kNoIndex || is_padding(blocks[i])) continue;
+        if (blocks[i].rank != kNoIndex || is_all_padding(blocks[i])) continue;
         blocks[i].is_root = true;
         visit_from(i);
       }
@@ -190,6 +186,12 @@ Function::Function(const Target& target, const Code& code) : target(target), cod
   GraphBuilder(*this).build();
 }
 
+bool Function::returns(const Step& step) const {
+  constexpr unsigned kReturnAddress = 30;
+  return step.opcode() == Opcode::SSetpcB64 && !code.is_kernel && step.target == kNoIndex &&
+         step.instruction.get(Field::Src0) == kReturnAddress;
+}
+
 Index Function::step_at(uint64_t offset) const {
   const auto found = std::ranges::lower_bound(steps, offset, {}, &Step::offset);
   return found == steps.end() || found->offset != offset ? kNoIndex : found - steps.begin();
@@ -197,6 +199,11 @@ Index Function::step_at(uint64_t offset) const {
 
 Index Function::block_of(Index step) const {
   return std::ranges::upper_bound(blocks, step, {}, &Block::first) - blocks.begin() - 1;
+}
+
+bool is_padding(const Step& step) {
+  return step.opcode() == Opcode::SNop || step.opcode() == Opcode::SCodeEnd ||
+         step.instruction.bits.words[0] == 0;
 }
 
 std::optional<Address> branch_destination(const Function& function, const Step& step) {

@@ -84,6 +84,9 @@ struct Function {
     return {all_predecessors.data() + block.first_predecessor, block.predecessor_count};
   }
 
+  /// True for a callable function's jump through s[30:31], which holds the return address.
+  bool returns(const Step& step) const;
+
   /// kNoIndex if no instruction starts there.
   Index step_at(uint64_t offset) const;
   Index block_of(Index step) const;
@@ -96,6 +99,9 @@ struct Function {
   std::vector<Access> all_accesses;
   std::vector<Index> all_predecessors;
 };
+
+/// True for what alignment fills with: s_nop, s_code_end or zeros.
+bool is_padding(const Step& step);
 
 /// The destination of an instruction that holds a distance, such as s_branch or s_call_b64.
 std::optional<Address> branch_destination(const Function& function, const Step& step);

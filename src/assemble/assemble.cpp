@@ -19,6 +19,11 @@ IncludeReader search_directories(std::vector<std::string> directories) {
 }
 
 Result assemble(const InputFile& source, const Options& options) {
+  return assemble(source, options, [](Assembler&) {});
+}
+
+Result assemble(const InputFile& source, const Options& options,
+                const std::function<void(Assembler&)>& extend) {
   Assembler assembler(options);
   install_data_directives(assembler);
   install_message_directives(assembler);
@@ -31,6 +36,7 @@ Result assemble(const InputFile& source, const Options& options) {
   install_metadata_directives(assembler);
   install_frame_directives(assembler);
   install_line_directives(assembler, source);
+  extend(assembler);
   return assembler.run(source);
 }
 

@@ -186,4 +186,8 @@ class Assembler {
   std::string printed_;
 };
 
+/// As `assemble`, but `extend` may first install extensions, which run after the usual ones.
+Result assemble(const InputFile& source, const Options& options,
+                const std::function<void(Assembler&)>& extend);
+
 }  // namespace wavesmith::assemble

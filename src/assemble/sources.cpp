@@ -103,6 +103,29 @@ Position Sources::position(const char* where) const {
   return start;
 }
 
+WrittenLine Sources::written_line(const char* where) const {
+  const char* place = where;
+  uint32_t lines_down = 0;
+  const Buffer* buffer = buffer_of(place);
+  for (; buffer != nullptr && buffer->body != nullptr; buffer = buffer_of(place)) {
+    lines_down += count_lines(buffer->begin, place);
+    place = buffer->body;
+  }
+  const File* file = file_of(place);
+  if (file == nullptr) return {};
+  const std::string_view text(file->buffer.begin, file->buffer.end);
+  size_t start = text.substr(0, place - text.data()).rfind('\n') + 1;
+  for (; lines_down != 0 && start < text.size(); --lines_down) start = text.find('\n', start) + 1;
+  const char* line = text.data() + start;
+  return {text.substr(start, text.find('\n', start) - start), physical_line(*file, line),
+          place == where ? static_cast<uint32_t>(where - line + 1) : 0, file == &files_.front()};
+}
+
+const char* Sources::caller_of(const char* where) const {
+  const Buffer* buffer = buffer_of(where);
+  return buffer == nullptr ? nullptr : buffer->caller;
+}
+
 Remark Sources::remark(const char* where, std::string message) const {
   const Position place = position(where);
   Remark remark{.file = std::string(place.file), .line = place.line, .message = std::move(message)};

@@ -31,6 +31,14 @@ struct Position {
   uint32_t line = 0;
 };
 
+/// A line as its file has it, before any macro substitution and whatever line markers say.
+struct WrittenLine {
+  std::string_view text;
+  uint32_t number = 0;
+  uint32_t column = 0;  ///< Of the place; 0 if that is in an expansion.
+  bool in_main_file = false;
+};
+
 class Sources {
  public:
   /// How to undo `push`.
@@ -65,6 +73,11 @@ class Sources {
 
   /// For a place in an expansion, the position in the macro's body.
   Position position(const char* where) const;
+
+  WrittenLine written_line(const char* where) const;
+
+  /// The macro call or include that led to a place; null if there is none.
+  const char* caller_of(const char* where) const;
 
   Diagnostic describe(Severity severity, const char* where, std::string message) const;
 

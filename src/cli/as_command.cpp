@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "check/source.h"
+#include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/link_options.h"
 #include "cli/source_options.h"
@@ -56,6 +58,8 @@ struct Request {
   std::string output;
   bool relocatable = false;
   bool text = false;
+  bool check = false;
+  check::Options checking;
   assemble::Options assembly;
   link::Options linking;
 };
@@ -96,6 +100,8 @@ Request parse_request(Arguments arguments) {
   parser.value("-o", "FILE", "Write to FILE; - is standard output", request.output);
   parser.flag("-c", "Write a relocatable object, and do not link", request.relocatable);
   parser.flag("-S", "Write the source with its macros expanded", request.text);
+  parser.flag("--check", "Also run 'wavesmith check'; an error writes no output", request.check);
+  add_check_options(parser, request.checking);
   SourceOptions source(parser);
   add_clang_flags(parser, source);
 
@@ -121,6 +127,7 @@ Request parse_request(Arguments arguments) {
       !request.output.empty()) {
     throw UsageError("-c and -S write one file for each input, so -o takes only one input");
   }
+  if (request.check && request.text) throw UsageError("--check does not go with -S");
   request.assembly = source.settle();
   if (request.assembly.debug_source && request.assembly.dwarf_version == 0) {
     request.assembly.dwarf_version = 5;  // As in clang; llvm-mc's default is 4.
@@ -135,11 +142,23 @@ std::string object_name_for(const std::string& input) {
   return name.substr(0, name.rfind('.')) + ".o";
 }
 
+assemble::Result assemble_and_report(const InputFile& file, const Request& request) {
+  if (!request.check) {
+    assemble::Result result = assemble::assemble(file, request.assembly);
+    report(result);
+    return result;
+  }
+  check::SourceOutcome outcome = check_source(file, request.assembly, request.checking);
+  report(outcome.assembly);
+  apply_warning_mode(request.assembly.warnings, outcome.faults);
+  outcome.assembly.succeeded &= report(file.name(), outcome.faults);
+  return std::move(outcome.assembly);
+}
+
 int assemble_each(const Request& request) {
   int status = 0;
   for (const std::string& path : request.inputs) {
-    const assemble::Result result = assemble::assemble(InputFile::read(path), request.assembly);
-    report(result);
+    const assemble::Result result = assemble_and_report(InputFile::read(path), request);
     if (!result.succeeded) {
       status = 1;
     } else if (request.text) {
@@ -162,8 +181,7 @@ int assemble_and_link(const Request& request) {
       objects.push_back(read_object_file(file));
       continue;
     }
-    assemble::Result result = assemble::assemble(file, request.assembly);
-    report(result);
+    assemble::Result result = assemble_and_report(file, request);
     succeeded &= result.succeeded;
     objects.push_back(std::move(result.object));
   }

@@ -18,9 +18,9 @@ constexpr unsigned kMebibyteShift = 20;
 
 }  // namespace
 
-BinaryReader::BinaryReader(OptionParser& parser) {
+BinaryReader::BinaryReader(OptionParser& parser, std::string_view target_option) {
   container::Selection& selection = options.selection;
-  parser.value("--target", "ID,...", "Only code that runs on this processor or target ID",
+  parser.value(target_option, "ID,...", "Only code that runs on this processor or target ID",
                [&](const std::string& list) {
                  for (std::string& id : split_at_commas(list))
                    selection.targets.push_back(std::move(id));

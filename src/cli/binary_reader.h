@@ -14,8 +14,9 @@ class BinaryReader {
  public:
   using Work = std::function<Delivery(const container::Member&)>;
 
-  /// Adds --target, --kernel, --bundle, --size-limit and --threads.
-  explicit BinaryReader(OptionParser& parser);
+  /// Adds --target, --kernel, --bundle, --size-limit and --threads. A command that also reads
+  /// source has another use for the first of these names.
+  explicit BinaryReader(OptionParser& parser, std::string_view target_option = "--target");
   BinaryReader(const BinaryReader&) = delete;
   BinaryReader& operator=(const BinaryReader&) = delete;
   ~BinaryReader() { erase_progress(); }

@@ -25,6 +25,7 @@ constexpr Command kCommands[] = {
     {"mc", run_mc, "Assemble or disassemble with llvm-mc's flags and output"},
     {"link", run_link, "Link relocatable objects into a loadable code object"},
     {"dis", run_dis, "Turn a binary into source that rebuilds it, or into a listing"},
+    {"check", run_check, "Find missing waits, hazards and wrong register counts"},
     {"info", run_info, "List kernels with their registers, memory and occupancy"},
     {"extract", run_extract, "Unpack the code objects of a fat binary"},
     {"bundle", run_bundle, "Pack code objects into an offload bundle"},

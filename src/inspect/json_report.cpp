@@ -32,6 +32,19 @@ Json arguments_json(const std::vector<Argument>& arguments) {
   return list;
 }
 
+/// Named as LLVM names a function's resource symbols.
+Json use_json(const Use& used) {
+  return {{"num_vgpr", used.vgprs},
+          {"num_agpr", used.agprs},
+          {"numbered_sgpr", used.sgprs},
+          {"private_seg_size", used.stack_bytes},
+          {"uses_vcc", used.vcc},
+          {"uses_flat_scratch", used.flat_scratch},
+          {"has_dyn_sized_stack", used.dynamic_stack},
+          {"has_recursion", used.recursion},
+          {"has_indirect_call", used.indirect_call}};
+}
+
 /// Every kernel has the same keys, so one object is filled again and again.
 void fill(Json& json, const KernelSummary& kernel) {
   const auto known = [](uint64_t value) { return value != 0 ? Json(value) : Json(); };
@@ -53,6 +66,7 @@ void fill(Json& json, const KernelSummary& kernel) {
   json["code_size"] = kernel.code_bytes;
   json["occupancy"] = kernel.occupancy ? Json(kernel.occupancy->waves) : Json();
   json["occupancy_limit"] = kernel.occupancy ? Json(limit_name(kernel.occupancy->limit)) : Json();
+  json["used"] = kernel.used ? use_json(*kernel.used) : Json();
 }
 
 }  // namespace

@@ -19,6 +19,19 @@ struct Argument {
   uint64_t size = 0;
 };
 
+/// What the code of a kernel or function uses, with all that it may call.
+struct Use {
+  uint64_t vgprs = 0;  ///< Without the AGPRs.
+  uint64_t agprs = 0;
+  uint64_t sgprs = 0;  ///< Numbered ones only.
+  uint64_t stack_bytes = 0;
+  bool vcc = false;
+  bool flat_scratch = false;
+  bool dynamic_stack = false;
+  bool recursion = false;
+  bool indirect_call = false;
+};
+
 /// An HSA kernel, or one of PAL's hardware stages or callable functions.
 struct KernelSummary {
   enum class Kind : uint8_t { Kernel, Stage, Function };
@@ -42,6 +55,7 @@ struct KernelSummary {
   uint64_t workgroup_size = 0;                 ///< The largest allowed; 0 if it is not stated.
   std::optional<object::Occupancy> occupancy;  ///< A function has that of its caller.
   std::vector<Argument> arguments;
+  std::optional<Use> used;  ///< Left for the caller to measure, since that decodes all the code.
 };
 
 struct CodeObjectSummary {

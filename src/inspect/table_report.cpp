@@ -39,6 +39,19 @@ std::string row(const KernelSummary& kernel) {
                    printable(kernel.demangled_name), kind);
 }
 
+/// Under the declared counts.
+std::string row(const Use& used) {
+  std::string notes;
+  for (const auto& [flag, note] :
+       {std::pair(used.vcc, ", vcc"), std::pair(used.flat_scratch, ", flat scratch"),
+        std::pair(used.recursion, ", recursion"),
+        std::pair(used.indirect_call, ", indirect call")}) {
+    if (flag) notes += note;
+  }
+  return strformat("{:>5} {:>5} {:>5} {:>16}{}  used{}\n", used.vgprs, used.agprs, used.sgprs,
+                   used.stack_bytes, used.dynamic_stack ? '+' : ' ', notes);
+}
+
 std::string row(const Argument& argument) {
   std::string text = argument.value_kind;
   for (const std::string* part : {&argument.address_space, &argument.type_name, &argument.name}) {
@@ -92,6 +105,7 @@ std::string table_report(std::string_view file, const container::Member& member,
   if (!summary.kernels.empty()) text += kHeadings;
   for (const KernelSummary& kernel : summary.kernels) {
     text += row(kernel);
+    if (kernel.used) text += row(*kernel.used);
     for (const Argument& argument : kernel.arguments) text += row(argument);
   }
   return text;

@@ -1,0 +1,82 @@
+#include "analysis/scoreboard.h"
+
+#include <algorithm>
+
+namespace wavesmith::analysis {
+
+/// Keeping one of each such kind bounds the scoreboard by the registers, not by the code.
+Claim* Scoreboard::find_like(const Claim& claim) {
+  if (!claimed_.contains(claim.first)) return nullptr;
+  const auto found = std::ranges::find_if(claims_, [&](const Claim& other) {
+    return other.first == claim.first && other.count == claim.count &&
+           other.halves == claim.halves && other.kind == claim.kind &&
+           other.position.ticket == claim.position.ticket &&
+           other.completion.ticket == claim.completion.ticket;
+  });
+  return found == claims_.end() ? nullptr : &*found;
+}
+
+template <typename Predicate>
+void Scoreboard::drop(Predicate is_over) {
+  if (std::erase_if(claims_, is_over) == 0) return;
+  claimed_ = {};
+  for (const Claim& claim : claims_) claimed_.insert(claim.first, claim.count);
+}
+
+void Scoreboard::add(const Claim& claim) {
+  if (Claim* older = find_like(claim)) {
+    *older = claim;
+    return;
+  }
+  claims_.push_back(claim);
+  claimed_.insert(claim.first, claim.count);
+}
+
+void Scoreboard::issue(Ticket ticket, unsigned capacity) {
+  if (!ticket || ticket.queue == Queue::Unordered) return;
+  bool overflows = false;
+  for (Claim& claim : claims_) {
+    for (Position* position : {&claim.position, &claim.completion}) {
+      if (position->ticket == ticket) overflows |= ++position->later >= capacity;
+    }
+  }
+  if (!overflows) return;
+  Wait stall;
+  stall.require(ticket.counter, capacity);
+  wait(stall);
+}
+
+void Scoreboard::wait(const Wait& wait) {
+  drop([&](const Claim& claim) {
+    return claim.position.is_reached_by(wait) || claim.completion.is_reached_by(wait);
+  });
+}
+
+void Scoreboard::release(Ticket ticket) {
+  drop([&](const Claim& claim) { return claim.position.ticket == ticket; });
+}
+
+bool Scoreboard::join(const Scoreboard& other) {
+  bool changed = other.expert_mode && !expert_mode;
+  expert_mode |= other.expert_mode;
+  for (const Claim& theirs : other.claims_) {
+    Claim* ours = find_like(theirs);
+    if (ours == nullptr) {
+      add(theirs);
+      changed = true;
+      continue;
+    }
+    if (theirs.position.later < ours->position.later) {
+      ours->position = theirs.position;
+      ours->owner = theirs.owner;
+      changed = true;
+    }
+    if (theirs.completion.later < ours->completion.later) {
+      ours->completion = theirs.completion;
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+}  // namespace wavesmith::analysis

@@ -1,0 +1,82 @@
+// The registers that unfinished instructions still have a claim on, at one point of a function.
+#pragma once
+
+#include <vector>
+
+#include "analysis/counters.h"
+
+namespace wavesmith::analysis {
+
+/// A place in a counter's queue. With `later` operations behind it, it has certainly left once the
+/// counter is down to `later`, whatever other queues share that counter.
+struct Position {
+  Ticket ticket;
+  uint8_t later = 0;
+
+  bool is_reached_by(const Wait& wait) const { return wait[ticket.counter] <= later; }
+};
+
+struct Claim {
+  enum class Kind : uint8_t {
+    Result,      ///< The registers are yet to be written.
+    FlatResult,  ///< Likewise, but only if a flat address turns out to be in LDS.
+    Source,      ///< They are yet to be read.
+  };
+
+  Register first = 0;
+  uint8_t count = 0;
+  uint8_t halves = kBothHalves;
+  Kind kind = Kind::Result;
+  Position position;
+  Position completion;  ///< An instruction that has finished has also read its sources.
+  Index owner = kNoIndex;
+
+  bool overlaps(const Access& access) const {
+    return first < access.end() && access.first < first + count && (halves & access.halves) != 0;
+  }
+};
+
+/// A state for `run_forward`.
+class Scoreboard {
+ public:
+  std::span<const Claim> claims() const { return claims_; }
+
+  /// False if no claim overlaps it. A quick test, which may also say true when none does.
+  bool may_be_claimed(const Access& access) const {
+    for (Register number = access.first; number < access.end(); ++number) {
+      if (claimed_.contains(number)) return true;
+    }
+    return false;
+  }
+
+  void add(const Claim& claim);
+
+  /// Puts one more operation behind all those in its queue.
+  void issue(Ticket ticket, unsigned capacity);
+
+  void wait(const Wait& wait);
+
+  /// Drops the claims that hold this ticket.
+  void release(Ticket ticket);
+
+  void clear() {
+    claims_.clear();
+    claimed_ = {};
+  }
+
+  /// Keeps the claims of both, each as near the back of its queue as either has it.
+  bool join(const Scoreboard& other);
+
+  bool expert_mode = false;  ///< On some path.
+
+ private:
+  Claim* find_like(const Claim& claim);
+
+  template <typename Predicate>
+  void drop(Predicate is_over);
+
+  std::vector<Claim> claims_;
+  RegisterSet claimed_;
+};
+
+}  // namespace wavesmith::analysis

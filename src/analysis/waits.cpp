@@ -1,0 +1,247 @@
+#include "analysis/waits.h"
+
+#include <algorithm>
+
+#include "analysis/data_flow.h"
+#include "analysis/scoreboard.h"
+#include "generated/opcodes.h"
+#include "support/format.h"
+
+namespace wavesmith::analysis {
+namespace {
+
+constexpr std::string_view kBeforeRead = "wait-before-read";
+constexpr std::string_view kBeforeWrite = "wait-before-write";
+constexpr std::string_view kForSource = "wait-for-source";
+constexpr std::string_view kFlat = "wait-flat";
+constexpr std::string_view kExpertMode = "wait-expert-mode";
+constexpr std::string_view kBeforeReturn = "wait-before-return";
+
+/// What an instruction must wait for, and the first claim that says so.
+struct Conflict {
+  Wait wait;
+  std::optional<Claim> claim;
+  Register subject = reg::kNone;
+  bool reads = false;
+
+  void add(const Claim& other, Register where, bool is_read) {
+    wait.require(other.position.ticket.counter, other.position.later);
+    const bool is_plainer =
+        claim && claim->kind == Claim::Kind::FlatResult && other.kind != Claim::Kind::FlatResult;
+    if (claim && !is_plainer) return;
+    claim = other;
+    subject = where;
+    reads = is_read;
+  }
+};
+
+bool is_expert_counter(Counter counter) {
+  return counter == Counter::VectorResult || counter == Counter::MemorySource;
+}
+
+Queue alu_queue(const Shape& shape) {
+  if (shape.is(Trait::Matrix)) return Queue::Matrix;
+  return shape.is(Trait::Transcendental) ? Queue::Transcendental : Queue::Alu;
+}
+
+/// Whether s_setreg turns the expert scheduling mode on; nothing if it sets something else.
+std::optional<bool> expert_mode_set_by(const Step& step) {
+  constexpr BitField kRegisterAndOffset{0, 11};
+  constexpr unsigned kSchedulingMode = 26;
+  constexpr BitField kMode{0, 2};
+  constexpr unsigned kExpert = 2;
+  if (step.opcode() != Opcode::SSetregImm32B32 && step.opcode() != Opcode::SSetregB32) return {};
+  if (kRegisterAndOffset.get(step.instruction.get(Field::Simm16)) != kSchedulingMode) return {};
+  return step.opcode() == Opcode::SSetregImm32B32 &&
+         kMode.get(step.instruction.literal()) == kExpert;
+}
+
+class WaitChecker {
+ public:
+  WaitChecker(const Function& function, Findings& findings)
+      : function_(function),
+        target_(function.target),
+        counters_(*target_.processor),
+        findings_(findings) {}
+
+  void operator()(const Block& block, Scoreboard& board, bool settled) const {
+    for (Index index = block.first; index < block.end; ++index) {
+      const Step& step = function_.steps[index];
+      if (const std::optional<Wait> wait = counters_.wait_of(step)) board.wait(*wait);
+      const Tickets tickets = tickets_of(target_, step);
+      end_other_translations(tickets, board);
+      if (!board.claims().empty()) check(index, tickets, board, settled);
+      issue(index, tickets, board);
+    }
+  }
+
+ private:
+  /// The hardware drains xcnt between a scalar access and a vector one.
+  static void end_other_translations(const Tickets& tickets, Scoreboard& board) {
+    if (tickets.sources.counter != Counter::Translation) return;
+    const bool is_vector = tickets.sources.queue == Queue::Memory;
+    board.release({Counter::Translation, is_vector ? Queue::Unordered : Queue::Memory});
+  }
+
+  /// Two loads of one queue may share a destination: the later one's data lands last.
+  bool lands_after(const Step& step, const Tickets& tickets, const Claim& claim) const {
+    const Ticket ticket = claim.position.ticket;
+    // What a flat access may do out of order is guarded by its claim on the LDS counter.
+    if (claim.kind == Claim::Kind::FlatResult && ticket.counter == Counter::Load) {
+      return tickets.done.counter == Counter::Load;
+    }
+    if (ticket != tickets.done || ticket.queue == Queue::Unordered) return false;
+    if (ticket.queue != Queue::Memory || !target_.has(Feature::Gfx10)) return true;
+    const uint64_t differences = step.shape().traits ^ function_.steps[claim.owner].shape().traits;
+    return !target_.has(Feature::Gfx12) &&
+           (differences & set_of(Trait::Sample, Trait::ImageRay)) == 0;
+  }
+
+  bool conflicts(const Step& step, const Tickets& tickets, const Access& access,
+                 const Claim& claim) const {
+    const Ticket ticket = claim.position.ticket;
+    if (ticket.counter == Counter::VectorResult && step.shape().is(Trait::Valu)) return false;
+    if (claim.kind != Claim::Kind::Source) {
+      return access.reads || !lands_after(step, tickets, claim);
+    }
+    // What follows in the same queue cannot overtake the read.
+    const bool follows = ticket == tickets.sources || claim.completion.ticket == tickets.done;
+    return access.writes && !(follows && tickets.done && ticket.queue != Queue::Unordered);
+  }
+
+  void check(Index index, const Tickets& tickets, Scoreboard& board, bool settled) const {
+    const Step& step = function_.steps[index];
+    Conflict conflict;
+    for (const Access& whole : function_.accesses(step)) {
+      if (!board.may_be_claimed(whole)) continue;
+      const Access access = narrowed(step.instruction, whole);
+      for (const Claim& claim : board.claims()) {
+        if (claim.overlaps(access) && conflicts(step, tickets, access, claim)) {
+          conflict.add(claim, std::max(claim.first, access.first), access.reads);
+        }
+      }
+    }
+    const bool only_returns = !conflict.claim && function_.returns(step);
+    if (only_returns) {
+      for (const Claim& claim : board.claims()) {
+        if (claim.kind != Claim::Kind::Source &&
+            !is_expert_counter(claim.position.ticket.counter)) {
+          conflict.add(claim, claim.first, true);
+        }
+      }
+    }
+    if (!conflict.claim) return;
+    board.wait(conflict.wait);
+    if (settled) report(index, conflict, *conflict.claim, only_returns);
+  }
+
+  void report(Index victim, const Conflict& conflict, const Claim& claim, bool returns) const {
+    Finding finding{.victim = victim,
+                    .cause = claim.owner,
+                    .subject = conflict.subject,
+                    .remedy = counters_.instructions_for(conflict.wait)};
+    const Counter counter = claim.position.ticket.counter;
+    const bool is_source = claim.kind == Claim::Kind::Source;
+    std::string_view use = conflict.reads && !is_source ? "read" : "overwritten";
+    finding.rule = is_source ? kForSource : conflict.reads ? kBeforeRead : kBeforeWrite;
+    if (is_expert_counter(counter)) finding.rule = kExpertMode;
+    if (claim.kind == Claim::Kind::FlatResult) finding.rule = kFlat;
+    if (returns) {
+      use = "left to the caller";
+      finding.rule = kBeforeReturn;
+      finding.severity = Severity::Warning;
+    }
+    finding.message =
+        strformat("{} is {} while {} may still be {} it on {}{}",
+                  register_name(*target_.processor, conflict.subject), use,
+                  function_.steps[claim.owner].name(), is_source ? "reading" : "writing",
+                  counters_.name(counter),
+                  claim.kind == Claim::Kind::FlatResult ? ", if its address can be in LDS" : "");
+    findings_.push_back(std::move(finding));
+  }
+
+  void enqueue(Ticket ticket, Scoreboard& board) const {
+    if (ticket) board.issue(ticket, counters_.capacity(ticket.counter));
+  }
+
+  static Claim claim_on(const Access& access, Claim::Kind kind, Ticket ticket, Index owner,
+                        Ticket completion = {}) {
+    return {access.first, access.count, access.halves, kind, {ticket}, {completion}, owner};
+  }
+
+  /// A replay reads every source again. Otherwise only the data is read late, and exec with it by
+  /// exports and GDS.
+  static bool is_read_late(const Access& access, Ticket ticket) {
+    if (ticket.counter == Counter::Translation) return true;
+    if (ticket.queue == Queue::Memory) return access.is(Field::Vdata);
+    return reg::is_vector(access.first) || access.first == reg::kExec;
+  }
+
+  void issue(Index index, const Tickets& tickets, Scoreboard& board) const {
+    const Step& step = function_.steps[index];
+    // By convention a callee waits for everything, both on entry and before it returns.
+    if (step.shape().is(Trait::Calls)) board.clear();
+    enqueue(tickets.done, board);
+    enqueue(tickets.through_lds, board);
+    enqueue(tickets.sources, board);
+    if (target_.has(Feature::Gfx12)) {
+      board.expert_mode = expert_mode_set_by(step).value_or(board.expert_mode);
+      if (board.expert_mode) issue_in_expert_mode(index, tickets, board);
+    }
+    if (!tickets.done && !tickets.sources) return;
+    for (const Access& access : function_.accesses(step)) {
+      if (access.reads && tickets.sources && is_read_late(access, tickets.sources)) {
+        board.add(claim_on(access, Claim::Kind::Source, tickets.sources, index, tickets.done));
+      }
+      if (access.writes && tickets.done) {
+        claim_result(index, narrowed(step.instruction, access), tickets, board);
+      }
+    }
+  }
+
+  static void claim_result(Index index, const Access& access, const Tickets& tickets,
+                           Scoreboard& board) {
+    board.add(claim_on(access, Claim::Kind::Result, tickets.done, index));
+    if (!tickets.through_lds) return;
+    board.add(claim_on(access, Claim::Kind::FlatResult, tickets.through_lds, index));
+    if (tickets.through_lds.queue == Queue::Unordered) {
+      board.add(claim_on(access, Claim::Kind::FlatResult, {tickets.done.counter}, index));
+    }
+  }
+
+  /// In this mode the hardware no longer orders the vector ALU against memory instructions.
+  void issue_in_expert_mode(Index index, const Tickets& tickets, Scoreboard& board) const {
+    const Shape& shape = function_.steps[index].shape();
+    const bool is_alu = shape.is(Trait::Valu);
+    if (!is_alu && !shape.is(Trait::Vmem, Trait::DataShare)) return;
+    const Ticket ticket =
+        is_alu ? Ticket{Counter::VectorResult, alu_queue(shape)}
+               : Ticket{Counter::MemorySource, shape.is(Trait::Vmem) ? Queue::Memory : Queue::Lds};
+    enqueue(ticket, board);
+    for (const Access& access : function_.accesses(index)) {
+      if (!reg::is_vector(access.first)) continue;
+      if (is_alu && access.writes) {
+        board.add(claim_on(access, Claim::Kind::Result, ticket, index));
+      } else if (access.reads) {
+        board.add(claim_on(access, Claim::Kind::Source, ticket, index, tickets.done));
+      }
+    }
+  }
+
+  const Function& function_;
+  const Target& target_;
+  Counters counters_;
+  Findings& findings_;
+};
+
+}  // namespace
+
+void check_waits(const Function& function, Findings& findings) {
+  run_forward(function, Scoreboard(), Scoreboard(), WaitChecker(function, findings));
+}
+
+std::vector<std::string_view> wait_rules() {
+  return {kBeforeRead, kBeforeWrite, kForSource, kFlat, kExpertMode, kBeforeReturn};
+}
+
+}  // namespace wavesmith::analysis

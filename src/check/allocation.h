@@ -1,0 +1,20 @@
+// Compares what a kernel uses with what it declares, and its descriptor with its metadata.
+#pragma once
+
+#include "analysis/finding.h"
+#include "check/module.h"
+
+namespace wavesmith::check {
+
+/// A finding, and the routine whose steps it refers to: for a register, that may be a callee.
+struct RoutineFinding {
+  analysis::Index routine;
+  analysis::Finding finding;
+};
+
+void check_allocation(const Module& module, analysis::Index kernel,
+                      const analysis::TotalUsage& usage, std::vector<RoutineFinding>& findings);
+
+std::vector<std::string_view> allocation_rules();
+
+}  // namespace wavesmith::check

@@ -1,0 +1,143 @@
+#include "check/check.h"
+
+#include <algorithm>
+
+#include "check/allocation.h"
+#include "check/passes.h"
+#include "support/error.h"
+#include "support/spelling.h"
+#include "syntax/instruction_printer.h"
+
+namespace wavesmith::check {
+namespace {
+
+using analysis::Finding;
+using analysis::Findings;
+using analysis::Function;
+using analysis::Index;
+
+class ModuleChecker {
+ public:
+  ModuleChecker(const Module& module, const Options& options)
+      : module_(module), routines_(module.routines()), options_(options) {}
+
+  Outcome run() && {
+    std::vector<analysis::OwnUsage> usage;
+    usage.reserve(routines_.size());
+    for (Index routine = 0; routine < routines_.size(); ++routine) {
+      const Function function = module_.decode(routines_[routine]);
+      outcome_.instructions += function.steps.size();
+      check_code(routine, function);
+      usage.push_back(analysis::measure(function, routine));
+    }
+    check_kernels(analysis::through_callees(usage));
+    std::ranges::stable_sort(outcome_.faults, {}, [](const Fault& fault) {
+      return std::pair(fault.victim.routine, fault.victim.offset);
+    });
+    return std::move(outcome_);
+  }
+
+ private:
+  void check_code(Index routine, const Function& function) {
+    for (size_t pass = 0; pass < passes().size(); ++pass) {
+      Findings findings;
+      passes()[pass].run(function, findings);
+      for (Finding& finding : findings) add(routine, function, std::move(finding), pass);
+    }
+    const Declaration* declaration = routines_[routine].declaration;
+    if (declaration == nullptr) return;
+    Findings findings;
+    analysis::check_end(function, findings);
+    if (declaration->entry) {
+      analysis::check_unwritten_reads(function, *declaration->entry, findings);
+      analysis::check_traps(function, *declaration->entry, findings);
+    }
+    for (Finding& finding : findings) add(routine, function, std::move(finding));
+  }
+
+  void check_kernels(const std::vector<analysis::TotalUsage>& usage) {
+    std::vector<RoutineFinding> findings;
+    for (Index routine = 0; routine < routines_.size(); ++routine) {
+      if (routines_[routine].declaration == nullptr) continue;
+      check_allocation(module_, routine, usage[routine], findings);
+    }
+    std::ranges::stable_sort(findings, {}, &RoutineFinding::routine);
+    for (auto next = findings.begin(); next != findings.end();) {
+      const Index routine = next->routine;
+      const Function function = module_.decode(routines_[routine]);
+      for (; next != findings.end() && next->routine == routine; ++next) {
+        add(routine, function, std::move(next->finding));
+      }
+    }
+  }
+
+  Place place(Index index, const Function& function, Index step) const {
+    const Routine& routine = routines_[index];
+    Place place{index, std::string(routine.name), routine.offset - routine.symbol_offset};
+    if (step < function.steps.size()) {
+      place.offset += function.steps[step].offset;
+      place.instruction = instruction_text(function.target, function.steps[step].instruction);
+    }
+    return place;
+  }
+
+  void add(Index routine, const Function& function, Finding finding, size_t pass = 0) {
+    const auto allows = [&](std::string_view pattern) {
+      return matches_rule(pattern, finding.rule);
+    };
+    if (std::ranges::any_of(options_.allowed, allows)) return;
+    Fault& fault =
+        outcome_.faults.emplace_back(Fault{.rule = finding.rule,
+                                           .severity = finding.severity,
+                                           .message = std::move(finding.message),
+                                           .remedy = std::move(finding.remedy),
+                                           .victim = place(routine, function, finding.victim),
+                                           .pass = pass});
+    if (finding.cause != analysis::kNoIndex) fault.cause = place(routine, function, finding.cause);
+    if (finding.subject != analysis::reg::kNone) {
+      fault.subject = analysis::register_name(*function.target.processor, finding.subject);
+    }
+  }
+
+  const Module& module_;
+  std::span<const Routine> routines_;
+  const Options& options_;
+  Outcome outcome_;
+};
+
+}  // namespace
+
+bool matches_rule(std::string_view pattern, std::string_view rule) {
+  return pattern.ends_with('*') ? rule.starts_with(pattern.substr(0, pattern.size() - 1))
+                                : rule == pattern;
+}
+
+std::vector<std::string_view> rule_names() {
+  std::vector<std::string_view> names;
+  const auto add = [&](const std::vector<std::string_view>& more) {
+    names.insert(names.end(), more.begin(), more.end());
+  };
+  for (const Pass& pass : passes()) add(pass.rules());
+  add(allocation_rules());
+  add(analysis::entry_rules());
+  return names;
+}
+
+void Options::allow(const std::string& pattern) {
+  NearestName nearest(pattern);
+  for (const std::string_view rule : rule_names()) {
+    if (matches_rule(pattern, rule)) return allowed.push_back(pattern);
+    nearest.consider(rule);
+  }
+  fail("there is no rule '{}'{}", pattern, nearest.hint());
+}
+
+Outcome check_module(const Module& module, const Options& options) {
+  return ModuleChecker(module, options).run();
+}
+
+bool has_errors(std::span<const Fault> faults) {
+  return std::ranges::find(faults, Severity::Error, &Fault::severity) != faults.end();
+}
+
+}  // namespace wavesmith::check

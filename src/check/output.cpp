@@ -1,0 +1,90 @@
+#include "check/output.h"
+
+#include <nlohmann/json.hpp>
+
+#include "support/format.h"
+#include "support/printable.h"
+
+namespace wavesmith::check {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string_view severity_name(Severity severity) {
+  return severity == Severity::Error ? "error" : "warning";
+}
+
+std::string full_message(const Fault& fault) {
+  if (fault.remedy.empty()) return fault.message;
+  std::string message = fault.message + "; insert '";
+  for (const char c : fault.remedy) message += c == '\n' ? "' and '" : std::string(1, c);
+  return message + "' before it";
+}
+
+std::string binary_text(const Origin& origin, const Place& place, std::string_view kind,
+                        std::string_view message) {
+  return strformat("{}:{} {}+{:#x}: {}: {}\n    {}\n", printable(origin.file),
+                   origin.member.empty() ? "" : " " + origin.member + ":", printable(place.symbol),
+                   place.offset, kind, message, place.instruction);
+}
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+void add_place(Json& json, const Origin& origin, const Place& place) {
+  json["file"] = place.source ? place.source->file : origin.file;
+  json["line"] = place.source ? Json(place.source->line) : Json();
+  json["column"] = place.source ? Json(place.source->column) : Json();
+  json["symbol"] = or_null(place.symbol);
+  json["offset"] = place.offset;
+  json["instruction"] = or_null(place.instruction);
+  Json& trail = json["trail"] = Json::array();
+  if (!place.source) return;
+  for (const Remark& note : place.source->notes) {
+    trail.push_back({{"file", note.file}, {"line", note.line}, {"message", note.message}});
+  }
+}
+
+}  // namespace
+
+std::string fault_text(const Origin& origin, const Fault& fault) {
+  constexpr std::string_view kCause = "the earlier instruction is here";
+  const std::string message = strformat("{} [{}]", printable(full_message(fault)), fault.rule);
+  const Place* cause = fault.cause ? &*fault.cause : nullptr;
+  std::string text;
+  if (fault.victim.source) {
+    Diagnostic diagnostic = *fault.victim.source;
+    diagnostic.message = message;
+    if (cause != nullptr && cause->source) {
+      diagnostic.notes.emplace_back(*cause->source).message = kCause;
+      std::ranges::copy(cause->source->notes, std::back_inserter(diagnostic.notes));
+      cause = nullptr;
+    }
+    text = render(diagnostic);
+  } else {
+    text = binary_text(origin, fault.victim, severity_name(fault.severity), message);
+  }
+  return cause == nullptr ? text : text + binary_text(origin, *cause, "note", kCause);
+}
+
+std::string fault_json(const Origin& origin, const Fault& fault) {
+  Json json;
+  json["severity"] = severity_name(fault.severity);
+  json["rule"] = fault.rule;
+  json["message"] = full_message(fault);
+  json["register"] = or_null(fault.subject);
+  json["remedy"] = or_null(fault.remedy);
+  json["code_object"] = or_null(origin.member);
+  add_place(json, origin, fault.victim);
+  json["cause"] = nullptr;
+  if (fault.cause) add_place(json["cause"], origin, *fault.cause);
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Fault assembly_fault(const Diagnostic& diagnostic) {
+  return {.rule = "assembly",
+          .severity = diagnostic.severity,
+          .message = diagnostic.message,
+          .victim = {.source = diagnostic}};
+}
+
+}  // namespace wavesmith::check

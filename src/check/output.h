@@ -1,0 +1,23 @@
+// Findings as text for people, and as JSON.
+#pragma once
+
+#include "check/check.h"
+
+namespace wavesmith::check {
+
+/// Where a code object came from.
+struct Origin {
+  std::string file;
+  std::string member;  ///< Such as "bundle 3, gfx90a"; empty if the file is just that object.
+};
+
+/// As a compiler reports: the victim, then its macro trail and the cause as notes.
+std::string fault_text(const Origin& origin, const Fault& fault);
+
+/// One object on one line.
+std::string fault_json(const Origin& origin, const Fault& fault);
+
+/// An error or warning of the assembler, under the rule "assembly".
+Fault assembly_fault(const Diagnostic& diagnostic);
+
+}  // namespace wavesmith::check

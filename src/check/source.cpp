@@ -1,0 +1,171 @@
+#include "check/source.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "assemble/assembler.h"
+#include "generated/opcodes.h"
+
+namespace wavesmith::check {
+namespace {
+
+using assemble::Assembler;
+
+/// True if the line has a comment such as "wavesmith: allow wait-flat, runs-off-end" for the rule.
+bool allows(std::string_view line, std::string_view rule) {
+  constexpr std::string_view kMarker = "wavesmith: allow ";
+  constexpr std::string_view kSeparators = ", \t";
+  const size_t marker = line.find(kMarker);
+  if (marker == std::string_view::npos) return false;
+  for (line.remove_prefix(marker + kMarker.size()); !line.empty();) {
+    const std::string_view word = line.substr(0, line.find_first_of(kSeparators));
+    if (matches_rule(word, rule)) return true;
+    line.remove_prefix(std::min(word.size() + 1, line.size()));
+  }
+  return false;
+}
+
+/// An instruction of the source.
+struct Statement {
+  Location location;
+  const char* where;
+  int32_t counted_bytes;  ///< From its start to where it refers by a count of bytes or words.
+
+  uint64_t offset() const { return location.section_offset(); }
+  auto position() const { return std::pair(location.anchor->section, offset()); }
+};
+
+/// A run of code in which an insertion would falsify a distance that is written as a number.
+struct RigidSpan {
+  uint32_t section;
+  uint64_t after;
+  uint64_t last;
+};
+
+class SourceChecker final : public assemble::Extension {
+ public:
+  explicit SourceChecker(Assembler& assembler) : assembler_(assembler) { assembler.watch(*this); }
+
+  void report_to(SourceOutcome& outcome, const Options& options) {
+    outcome_ = &outcome;
+    options_ = &options;
+  }
+
+  void on_instruction(const char* where, const ParsedInstruction& parsed) override {
+    const Location here = assembler_.output().here();
+    statements_.push_back({here, assembler_.keep(where), counted_bytes(where, here, parsed)});
+  }
+
+  void finish(elf::Object& object) override {
+    if (statements_.empty()) return;
+    if (!std::ranges::is_sorted(statements_, {}, &Statement::position)) {
+      std::ranges::stable_sort(statements_, {}, &Statement::position);
+    }
+    const Module module(object, &assembler_.target());
+    std::vector<Fault> faults = check_module(module, *options_).faults;
+    if (!faults.empty()) find_rigid_spans();
+    for (Fault& fault : faults) trace(module, std::move(fault));
+  }
+
+ private:
+  /// True for `s_branch 3`, but not for `s_branch 3f`.
+  static bool has_number_for_label(const char* where) {
+    std::string_view text(where, std::strcspn(where, ";/\n"));
+    text = text.substr(0, text.find_last_not_of(" \t") + 1);
+    const std::string_view operand = text.substr(text.find_last_of(" \t,") + 1);
+    if (operand.empty() || (!is_digit(operand[0]) && operand[0] != '-')) return false;
+    return operand.starts_with("0x") || (!operand.ends_with('f') && !operand.ends_with('b'));
+  }
+
+  int32_t counted_bytes(const char* where, Location here, const ParsedInstruction& parsed) {
+    const Instruction& instruction = parsed.instruction;
+    if (!instruction.shape().is(Trait::Salu)) return 0;
+    if (instruction.form->opcode == Opcode::SGetpcB64) last_getpc_ = here;
+    // NAME@rel32@lo+4 counts on how far behind s_getpc_b64 it stands.
+    constexpr uint64_t kGetpcReach = 24;
+    if (parsed.fixup.kind != FixupKind::None && parsed.fixup.kind != FixupKind::Branch16 &&
+        here.anchor == last_getpc_.anchor && here.offset - last_getpc_.offset <= kGetpcReach) {
+      return static_cast<int32_t>(last_getpc_.offset - here.offset);
+    }
+    const Operand* operand = instruction.shape().find(Field::Simm16);
+    if (operand == nullptr || operand->kind != OperandKind::Branch ||
+        !has_number_for_label(where)) {
+      return 0;
+    }
+    return 4 * (static_cast<int16_t>(operand->bits.get(instruction.bits)) + 1);
+  }
+
+  void find_rigid_spans() {
+    for (const Statement& statement : statements_) {
+      if (statement.counted_bytes == 0) continue;
+      const auto [section, offset] = statement.position();
+      const uint64_t other =
+          std::max<int64_t>(static_cast<int64_t>(offset) + statement.counted_bytes, 0);
+      // A forward branch to the victim would land on what is inserted before it, as it should.
+      rigid_spans_.push_back(other > offset ? RigidSpan{section, offset, other - 1}
+                                            : RigidSpan{section, other - 1, offset});
+    }
+  }
+
+  bool is_rigid(const Statement& statement) const {
+    return std::ranges::any_of(rigid_spans_, [&](const RigidSpan& span) {
+      return span.section == statement.location.anchor->section &&
+             statement.offset() - span.after - 1 < span.last - span.after;
+    });
+  }
+
+  /// Null for bytes that were written as data.
+  const Statement* statement_at(const Module& module, const Place& place) const {
+    const Routine& routine = module.routines()[place.routine];
+    const std::pair position(routine.section, routine.symbol_offset + place.offset);
+    const auto found = std::ranges::lower_bound(statements_, position, {}, &Statement::position);
+    return found == statements_.end() || found->position() != position ? nullptr : &*found;
+  }
+
+  bool is_allowed(const char* where, std::string_view rule) const {
+    const assemble::Sources& sources = assembler_.sources();
+    for (; where != nullptr; where = sources.caller_of(where)) {
+      if (allows(sources.written_line(where).text, rule)) return true;
+    }
+    return false;
+  }
+
+  void trace(const Module& module, Fault fault) {
+    const assemble::Sources& sources = assembler_.sources();
+    const Statement* victim = statement_at(module, fault.victim);
+    if (victim != nullptr && is_allowed(victim->where, fault.rule)) return;
+    if (fault.cause) {
+      if (const Statement* cause = statement_at(module, *fault.cause)) {
+        fault.cause->source = sources.describe(fault.severity, cause->where, "");
+      }
+    }
+    if (victim != nullptr) {
+      fault.victim.source = sources.describe(fault.severity, victim->where, "");
+      const assemble::WrittenLine line = sources.written_line(victim->where);
+      if (!fault.remedy.empty() && line.in_main_file && !is_rigid(*victim)) {
+        outcome_->insertions.push_back({line.number, line.column, fault.pass, fault.remedy});
+      }
+    }
+    outcome_->faults.push_back(std::move(fault));
+  }
+
+  Assembler& assembler_;
+  SourceOutcome* outcome_ = nullptr;
+  const Options* options_ = nullptr;
+  std::vector<Statement> statements_;
+  std::vector<RigidSpan> rigid_spans_;
+  Location last_getpc_;
+};
+
+}  // namespace
+
+SourceOutcome check_source(const InputFile& source, const assemble::Options& assembly,
+                           const Options& options) {
+  SourceOutcome outcome;
+  outcome.assembly = assemble::assemble(source, assembly, [&](Assembler& assembler) {
+    assembler.install<SourceChecker>().report_to(outcome, options);
+  });
+  return outcome;
+}
+
+}  // namespace wavesmith::check

@@ -1,0 +1,181 @@
+// `check`: missing waits, hazards and wrong register counts, in source or in binaries.
+#include <cstdio>
+
+#include "check/output.h"
+#include "check/source.h"
+#include "cli/binary_reader.h"
+#include "cli/check_options.h"
+#include "cli/commands.h"
+#include "cli/source_options.h"
+#include "elf/reader.h"
+#include "object/container/archive.h"
+#include "object/container/bundle.h"
+
+namespace wavesmith::cli {
+namespace {
+
+/// Writes findings to standard output as they come.
+class Printer {
+ public:
+  explicit Printer(bool json) : json_(json) {
+    if (json) out_.write("{\"findings\":[");
+  }
+
+  /// May run on any thread.
+  std::string format(const check::Origin& origin, const std::vector<check::Fault>& faults) const {
+    std::string text;
+    for (const check::Fault& fault : faults) {
+      text += json_ ? ",\n" + fault_json(origin, fault) : fault_text(origin, fault);
+    }
+    return text;
+  }
+
+  void write(std::string_view text, bool has_errors) {
+    failed_ |= has_errors;
+    if (text.empty()) return;
+    if (json_ && is_empty_) text.remove_prefix(1);
+    is_empty_ = false;
+    out_.write(text);
+  }
+
+  /// The exit status.
+  int finish() {
+    if (json_) out_.write(is_empty_ ? "]}\n" : "\n]}\n");
+    out_.commit();
+    return failed_ ? 1 : 0;
+  }
+
+ private:
+  OutputFile out_{"-"};
+  bool json_;
+  bool is_empty_ = true;
+  bool failed_ = false;
+};
+
+struct Request {
+  assemble::Options assembly;
+  check::Options checking;
+  bool json = false;
+  bool fix = false;
+  bool list_rules = false;
+  std::string output;
+};
+
+bool is_binary(const InputFile& file) {
+  const ByteView bytes = file.bytes();
+  return elf::is_elf(bytes) || container::is_bundle(bytes) ||
+         container::is_compressed_bundle(bytes) || container::is_archive(bytes);
+}
+
+void check_binary(const InputFile& file, const Request& request, BinaryReader& reader,
+                  Printer& printer) {
+  reader.walk(file, [&](const container::Member& member) -> Delivery {
+    const elf::Object object = elf::read_object(member.bytes);
+    std::vector<check::Fault> faults = check_module(check::Module(object), request.checking).faults;
+    std::erase_if(faults, [&](const check::Fault& fault) {
+      return !reader.options.selection.wants_kernel(fault.victim.symbol);
+    });
+    apply_warning_mode(request.assembly.warnings, faults);
+    return [&printer, text = printer.format({file.name(), member.place()}, faults),
+            failed = has_errors(faults)] { printer.write(text, failed); };
+  });
+}
+
+void check_text(const InputFile& file, const Request& request, Printer& printer) {
+  check::SourceOutcome outcome = check_source(file, request.assembly, request.checking);
+  apply_warning_mode(request.assembly.warnings, outcome.faults);
+  if (request.json) {
+    for (const Diagnostic& diagnostic : outcome.assembly.diagnostics) {
+      outcome.faults.push_back(check::assembly_fault(diagnostic));
+    }
+  } else {
+    report(outcome.assembly.diagnostics);
+  }
+  printer.write(printer.format({file.name()}, outcome.faults),
+                !outcome.assembly.succeeded || has_errors(outcome.faults));
+}
+
+int fix(const InputFile& file, const Request& request) {
+  if (is_binary(file))
+    fail("{}: --fix takes source; 'wavesmith dis' makes it from a binary", file.name());
+  check::Repair repair = fix_source(file, request.assembly, request.checking);
+  report(repair.outcome.assembly.diagnostics);
+  if (!repair.outcome.assembly.succeeded) return 1;
+  write_file(request.output.empty() ? "-" : request.output, repair.text);
+
+  std::vector<check::Fault>& left = repair.outcome.faults;
+  apply_warning_mode(request.assembly.warnings, left);
+  if (!request.json) return report(file.name(), left) ? 0 : 1;
+  Printer printer(true);
+  printer.write(printer.format({file.name()}, left), has_errors(left));
+  return printer.finish();
+}
+
+}  // namespace
+
+void add_check_options(OptionParser& parser, check::Options& options) {
+  parser.value("--allow", "RULE,...", "Do not report these rules; NAME* stands for several",
+               [&options](const std::string& list) {
+                 for (const std::string& rule : split_at_commas(list)) options.allow(rule);
+               });
+}
+
+void apply_warning_mode(assemble::Warnings mode, std::vector<check::Fault>& faults) {
+  if (mode == assemble::Warnings::Ignore) {
+    std::erase_if(faults, [](const check::Fault& f) { return f.severity == Severity::Warning; });
+  } else if (mode == assemble::Warnings::AreErrors) {
+    for (check::Fault& fault : faults) fault.severity = Severity::Error;
+  }
+}
+
+bool report(const std::string& file, const std::vector<check::Fault>& faults) {
+  for (const check::Fault& fault : faults)
+    std::fputs(check::fault_text({file}, fault).c_str(), stderr);
+  return !has_errors(faults);
+}
+
+int run_check(Arguments arguments) {
+  OptionParser parser("check [OPTION...] FILE...",
+                      "Finds missing waits, hazards and wrong register counts in source, code\n"
+                      "objects and fat binaries. Exits with 1 if any finding is an error.");
+  Request request;
+  parser.flag("--json", "Write the findings as JSON", request.json);
+  parser.flag("--fix", "Write the source with the missing waits and nops inserted", request.fix);
+  parser.value("-o", "FILE", "Where --fix writes, in place of standard output", request.output);
+  add_check_options(parser, request.checking);
+  parser.flag("--list-rules", "Name every rule", request.list_rules);
+  SourceOptions source(parser);
+  BinaryReader reader(parser, "--only-target");
+  const std::vector<std::string> paths = parser.parse(arguments);
+  if (request.list_rules) {
+    for (const std::string_view rule : check::rule_names())
+      write_file("-", strformat("{}\n", rule));
+    return 0;
+  }
+  if (paths.empty()) throw UsageError("expected a file to check");
+  request.assembly = source.settle();
+  if (request.assembly.target) {
+    reader.options.selection.targets.push_back(request.assembly.target->id());
+  }
+  if (request.fix) {
+    if (paths.size() != 1) throw UsageError("--fix takes one file");
+    if (request.json && request.output.empty()) throw UsageError("--fix with --json needs -o");
+    return fix(InputFile::read(paths[0]), request);
+  }
+  if (!request.output.empty()) throw UsageError("-o goes with --fix");
+
+  std::vector<InputFile> files;
+  files.reserve(paths.size());
+  for (const std::string& path : paths) files.push_back(InputFile::read(path));
+  Printer printer(request.json);
+  for (const InputFile& file : files) {
+    if (is_binary(file)) {
+      check_binary(file, request, reader, printer);
+    } else {
+      check_text(file, request, printer);
+    }
+  }
+  return printer.finish() | reader.exit_status();
+}
+
+}  // namespace wavesmith::cli
