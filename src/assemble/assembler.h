@@ -176,6 +176,7 @@ class Assembler {
   Reporter reporter_;
   ExpressionContext expressions_;
   Keywords keywords_;
+  MnemonicTable mnemonics_;
   Preprocessor input_;
   Output output_;
   std::optional<Listing> listing_;

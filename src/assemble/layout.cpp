@@ -35,11 +35,26 @@ int64_t org_target(const Fragment& fragment, const Tail& tail, ExpressionContext
   return apply(Operator::Add, static_cast<int64_t>(label.section_offset()), target.constant);
 }
 
+constexpr uint64_t kWordBytes = 4;
+
+/// True if the branch that ends the fragment goes just the distance that gfx10.1 gets wrong.
+bool branch_fails(const Fragment& fragment, ExpressionContext& expressions) {
+  constexpr uint64_t kFailingDistance = 0x3f * kWordBytes;
+  const Reduced target = expressions.reduce(fragment.tail.value);
+  if (target.fault != Reduced::Fault::None || target.plus == nullptr || target.minus != nullptr ||
+      target.plus->kind != Symbol::Kind::Label ||
+      target.plus->location.anchor->section != fragment.section)
+    return false;
+  const uint64_t address = target.plus->location.section_offset() + target.constant;
+  return address - (fragment.offset + fragment.size()) == kFailingDistance;
+}
+
 }  // namespace
 
 uint64_t Output::tail_size(const Fragment& fragment, const Tail& tail) {
   const uint64_t start = fragment.offset + fragment.size();
   if (tail.is_leb128()) return leb128_bytes(tail, expressions_).size();
+  if (tail.kind == Tail::Kind::BranchPadding) return tail.size;
   if (tail.kind == Tail::Kind::Align) {
     const uint64_t size = align_up(start, static_cast<uint64_t>(tail.value.number)) - start;
     if (size > tail.most) return 0;
@@ -92,10 +107,27 @@ bool Output::place_fragments(Pass pass) {
   return moved;
 }
 
+/// With all offsets settled, so that no branch is padded for a distance that it never has.
+bool Output::pad_branches() {
+  bool padded = false;
+  for (Section& section : sections_) {
+    for_each_fragment(section, [&](Fragment& fragment) {
+      Tail& tail = fragment.tail;
+      if (tail.kind != Tail::Kind::BranchPadding || tail.size != 0 ||
+          !branch_fails(fragment, expressions_))
+        return;
+      tail.size = kWordBytes;
+      last_resized_ = tail.where;
+      padded = true;
+    });
+  }
+  return padded;
+}
+
 void Output::lay_out() {
   if (!place_fragments(Pass::First)) return;
   constexpr unsigned kMostPasses = 100;
-  for (unsigned passes = 0; place_fragments(Pass::Trial); ++passes) {
+  for (unsigned passes = 0; place_fragments(Pass::Trial) || pad_branches(); ++passes) {
     if (passes == kMostPasses) {
       throw FatalError(last_resized_, "this size depends on itself, and never settles");
     }

@@ -90,6 +90,13 @@ void Output::advance_to(Value offset, Pattern pattern, const char* where) {
   add_tail({.kind = Tail::Kind::Org, .value = offset, .pattern = pattern, .where = where});
 }
 
+void Output::pad_branch(const OperandFixup& branch) {
+  add_tail({.kind = Tail::Kind::BranchPadding,
+            .value = {0, branch.value},
+            .pattern = {.is_code = true},
+            .where = branch.where});
+}
+
 void Output::align(uint64_t alignment, const char* where, std::optional<Pattern> pattern,
                    uint64_t most) {
   Section& section = current_section();
@@ -108,7 +115,8 @@ void Output::add_tail(Tail tail) {
                             value.minus == nullptr && value.plus != nullptr &&
                             value.plus->kind == Symbol::Kind::Label &&
                             value.plus->location.anchor->placed;
-  if (!tail.is_leb128() && (value.is_absolute() || known_offset) &&
+  if (!tail.is_leb128() && tail.kind != Tail::Kind::BranchPadding &&
+      (value.is_absolute() || known_offset) &&
       (tail.kind == Tail::Kind::Fill || fragment_->placed)) {
     const uint64_t size = tail_size(*fragment_, tail);
     claim(size, tail.where);

@@ -101,6 +101,9 @@ class Output {
   void emit(ByteView bytes);
   void emit_instruction(const ParsedInstruction& parsed);
 
+  /// After a branch on gfx10.1: an s_nop, if the distance would otherwise be the one that fails.
+  void pad_branch(const OperandFixup& branch);
+
   /// The low `size` bytes of a number.
   void emit_integer(uint64_t value, size_t size);
 
@@ -144,6 +147,7 @@ class Output {
   void require_contents() const;
   uint64_t tail_size(const Fragment& fragment, const Tail& tail);
   bool place_fragments(Pass pass);
+  bool pad_branches();
 
   const Limits& limits_;
   Sources& sources_;

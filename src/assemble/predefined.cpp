@@ -3,21 +3,10 @@
 #include <algorithm>
 
 #include "assemble/assembler.h"
+#include "isa/named_value.h"
 
 namespace wavesmith::assemble {
 namespace {
-
-struct Constant {
-  std::string_view name;
-  int64_t value;
-};
-
-/// The operand of s_version.
-constexpr Constant kMicrocodeVersions[] = {
-    {"UC_VERSION_GFX7", 0},         {"UC_VERSION_GFX10", 4},        {"UC_VERSION_GFX11", 6},
-    {"UC_VERSION_GFX12", 9},        {"UC_VERSION_W64_BIT", 0x2000}, {"UC_VERSION_W32_BIT", 0x4000},
-    {"UC_VERSION_MDP_BIT", 0x8000},
-};
 
 /// The source may assign to a counter, which can give its name to a new Symbol.
 Symbol& current(Symbol*& counter, ExpressionContext& expressions) {
@@ -37,7 +26,9 @@ Symbol& Assembler::predefine(std::string_view name, int64_t value) {
 
 void Assembler::define_target_symbols() {
   const IsaVersion version = target().processor->version;
-  for (const Constant& constant : kMicrocodeVersions) predefine(constant.name, constant.value);
+  for (const NameGroup group : {NameGroup::MicrocodeVersion, NameGroup::MicrocodeFlag}) {
+    for (const NamedValue& value : named_values(group)) predefine(value.text.view(), value.code);
+  }
 
   const bool per_kernel = format_.os != object::Os::Hsa || format_.is_hsa_up_to(2);
   const bool counting = counters_.sgprs != nullptr && counters_.per_kernel == per_kernel;

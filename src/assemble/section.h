@@ -60,10 +60,10 @@ struct Pattern {
 
 /// Bytes whose number depends on a value or on where they fall.
 struct Tail {
-  enum class Kind : uint8_t { None, Align, Fill, Org, UnsignedLeb, SignedLeb };
+  enum class Kind : uint8_t { None, Align, Fill, Org, UnsignedLeb, SignedLeb, BranchPadding };
 
   Kind kind = Kind::None;
-  Value value;  ///< The alignment, the count, the offset to reach, or the number to encode.
+  Value value;  ///< The alignment, the count, the offset to reach, a number or a target.
   Pattern pattern;
   uint64_t most = UINT64_MAX;  ///< An alignment that needs more bytes is passed over.
   const char* where = nullptr;

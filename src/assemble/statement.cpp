@@ -105,9 +105,11 @@ void Assembler::assign(Symbol& symbol, Value value, bool redefinable) {
                                                                Cursor& cursor) {
   const Target& chosen = target_ ? *target_ : target();
   ParsedInstruction parsed;
-  parse_instruction({chosen, expressions_, reporter_}, mnemonic, cursor, parsed);
+  parse_instruction({chosen, expressions_, reporter_, mnemonics_}, mnemonic, cursor, parsed);
   for (Extension* watcher : watchers_) watcher->on_instruction(mnemonic.data(), parsed);
   output_.emit_instruction(parsed);
+  if (parsed.fixup.kind == FixupKind::Branch16 && chosen.has(Feature::Branch3fBug))
+    output_.pad_branch(parsed.fixup);
   const RegisterCounts& used = parsed.registers;
   const RegisterCounts& reached = counters_.reached;
   if (used.sgprs > reached.sgprs || used.vgprs > reached.vgprs || used.agprs > reached.agprs) {

@@ -1,5 +1,6 @@
 #include "codec/constants.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -27,6 +28,26 @@ constexpr InlineFloat kInlineFloats[] = {
     {"-4.0", 0xc400, 0xc080, 0xc0800000, 0xc010000000000000},
     {"0.15915494309189532", 0x3118, 0x3e22, 0x3e22f983, 0x3fc45f306dc9c882},
 };
+
+constexpr uint64_t bits_for(const InlineFloat& constant, ValueType type) {
+  using enum ValueType;
+  if (type == F16 || type == F16Pair) return constant.f16;
+  if (type == F16Splat) return uint32_t{constant.f16} << 16 | constant.f16;
+  if (type == Bf16 || type == Bf16Pair) return constant.bf16;
+  return bits_of(type) == 64 ? constant.f64 : constant.f32;
+}
+
+/// The same, by type and then by code.
+constexpr auto kInlineFloatBits = [] {
+  std::array<std::array<uint64_t, std::size(kInlineFloats)>,
+             static_cast<size_t>(ValueType::F64) + 1>
+      table{};
+  for (size_t type = 0; type < table.size(); ++type) {
+    for (size_t i = 0; i < std::size(kInlineFloats); ++i)
+      table[type][i] = bits_for(kInlineFloats[i], static_cast<ValueType>(type));
+  }
+  return table;
+}();
 
 /// 1/(2 pi) with as many digits as types narrower than a double need.
 constexpr std::string_view kShortInverseTwoPi = "0.15915494";
@@ -126,7 +147,9 @@ std::optional<Constant> encode_64_bits(const Processor& processor, const Constan
   if (!processor.has(Feature::Gfx12_5)) return short_literal(rules.type, argument, bits);
   if (rules.has_room) return any_literal(rules.type, argument, bits);
   const auto literal = short_literal(rules.type, argument, bits);
-  return literal && is_forced ? any_literal(rules.type, argument, bits) : literal;
+  const bool is_whole =
+      literal ? is_forced : rules.type == ValueType::F64 && bits << 32 == 0 && !is_forced;
+  return is_whole ? any_literal(rules.type, argument, bits) : literal;
 }
 
 }  // namespace
@@ -137,15 +160,10 @@ std::string_view inline_float_text(unsigned code, ValueType type) {
 }
 
 uint64_t inline_constant_bits(unsigned code, ValueType type) {
-  using enum ValueType;
   if (code::is_inline_integer(code)) {
     return static_cast<uint64_t>(int64_t{inline_integer_value(code)}) & low_mask(bits_of(type));
   }
-  const InlineFloat& constant = kInlineFloats[code - code::kFirstFloat];
-  if (type == F16 || type == F16Pair) return constant.f16;
-  if (type == F16Splat) return uint32_t{constant.f16} << 16 | constant.f16;
-  if (type == Bf16 || type == Bf16Pair) return constant.bf16;
-  return bits_of(type) == 64 ? constant.f64 : constant.f32;
+  return kInlineFloatBits[static_cast<size_t>(type)][code - code::kFirstFloat];
 }
 
 std::optional<unsigned> inline_code(const Processor& processor, ValueType type, uint64_t bits) {
@@ -154,11 +172,11 @@ std::optional<unsigned> inline_code(const Processor& processor, ValueType type, 
                                             : type == ValueType::I16 ? 32
                                                                      : bits_of(type));
   if (is_inline_integer(integer)) return inline_integer_code(integer);
-  const unsigned end = code::kInverseTwoPi + (processor.has(Feature::Gfx8) ? 1 : 0);
-  for (unsigned code = code::kFirstFloat; code < end; ++code) {
-    if (inline_constant_bits(code, type) == bits) return code;
-  }
-  return std::nullopt;
+  const auto& floats = kInlineFloatBits[static_cast<size_t>(type)];
+  const unsigned code = code::kFirstFloat + (std::ranges::find(floats, bits) - floats.begin());
+  const bool is_inline =
+      code < code::kInverseTwoPi || (code == code::kInverseTwoPi && processor.has(Feature::Gfx8));
+  return is_inline ? std::optional(code) : std::nullopt;
 }
 
 std::optional<Constant> encode_constant(const Processor& processor, const ConstantRules& rules,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codec/constants.h"
 #include "codec/image.h"
 #include "codec/operand_size.h"
 #include "codec/registers.h"
@@ -14,11 +15,20 @@ const Form* first_match(const Target& target, const uint16_t* candidates,
                         const InstructionBits& bits) {
   for (; *candidates != kNoForm; ++candidates) {
     const Form& form = tables::kForms[*candidates];
-    if (!is_available(form, target) || (form.shape().is(Trait::True16) && !target.true16)) continue;
-    const Encoding& encoding = form.shape().encoding();
-    if (encoding.identifies(bits) && encoding.opcode.get(bits) == form.number) return &form;
+    if (!form.is_on(*target.processor)) continue;
+    const Shape& shape = form.shape();
+    const Encoding& encoding = shape.encoding();
+    if (encoding.identifies(bits) && encoding.opcode.get(bits) == form.number &&
+        is_available(form, target) && (target.true16 || !shape.is(Trait::True16)))
+      return &form;
   }
   return nullptr;
+}
+
+/// Tests the three common kinds of operand at once, since a branch on each would be a guess.
+bool is_always_nameable(unsigned code) {
+  return (int{code < code::kCommonSgprs} | int{code::is_inline_integer(code)} |
+          int{code::is_vector(code)}) != 0;
 }
 
 /// Grows the instruction by its literal, if it has one; false if an operand names nothing.
@@ -30,8 +40,11 @@ bool measure_operands(const Target& target, const Shape& shape, Instruction& ins
   for (const Operand& operand : shape.positional()) {
     if (operand.kind == OperandKind::Register) [[likely]] {
       const unsigned code = instruction.register_code(operand);
+      if (operand.dwords == 1 && operand.size_rule == SizeRule::Fixed && is_always_nameable(code))
+        continue;
       if (code::is_literal(code, *target.processor)) {
-        if (operand.is(OperandFlag::Literal)) {
+        if (operand.is(OperandFlag::Literal) &&
+            (code == code::kLiteral || bits_of(operand.type) == 64)) {
           add_literal(code == code::kLiteral ? 4 : 8);
         } else if (missing == MissingLiteral::Refuse) {
           return false;
@@ -59,10 +72,10 @@ bool names_its_dpp_pattern(const Target& target, const Instruction& instruction)
 }
 
 void keep_bytes(InstructionBits& bits, unsigned count) {
-  for (uint64_t& word : bits.words) {
-    word &= low_mask(count * 8);
-    count -= std::min<unsigned>(count, sizeof word);
-  }
+  static constexpr std::array<uint64_t, 6> kOnesThenZeros = {UINT64_MAX, UINT64_MAX, UINT64_MAX};
+  const auto mask = load<InstructionBits>(reinterpret_cast<const uint8_t*>(kOnesThenZeros.data()) +
+                                          sizeof bits - count);
+  for (size_t i = 0; i < bits.words.size(); ++i) bits.words[i] &= mask.words[i];
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ const ModifierArgument* find_argument(const Arguments& arguments, Field field) {
   return found == arguments.modifiers.end() ? nullptr : found;
 }
 
-void merge_encoding(const Form& form, InstructionBits& bits) {
+[[gnu::always_inline]] inline void merge_encoding(const Form& form, InstructionBits& bits) {
   const Encoding& encoding = form.shape().encoding();
   bits.words[0] |= encoding.blank[0];
   bits.words[1] |= encoding.blank[1];
@@ -41,6 +41,8 @@ Mismatch Encoder::encode(const Form& form, const Arguments& arguments) {
   instruction_ = {.form = &form, .size = form.shape().size};
   lost_bits_ = {};
   pending_ = {};
+  has_op_sel_ = false;
+  scalar_sources_ = 0;
   merge_encoding(form, instruction_.bits);
   return write_operands(form.shape(), arguments);
 }
@@ -56,7 +58,8 @@ Mismatch Encoder::encode_second(const Form& form, const Arguments& arguments) {
           arguments.positional[0].where};
 }
 
-Mismatch Encoder::write_operands(const Shape& shape, const Arguments& arguments) {
+[[gnu::always_inline]] inline Mismatch Encoder::write_operands(const Shape& shape,
+                                                               const Arguments& arguments) {
   const std::span<const Operand> operands = shape.positional();
   const size_t count = arguments.positional.size();
   if (count > operands.size()) {
@@ -128,7 +131,7 @@ Mismatch Encoder::check_identity(const Shape& shape, const Arguments& arguments)
   for (const Operand& modifier : shape.modifiers()) {
     if (modifier.bits.get(wrong) == modifier.bits.flip) continue;
     const ModifierArgument* argument = find_argument(arguments, modifier.field);
-    if (argument == nullptr) return {Misfit::ModifierMissing, &modifier};
+    if (argument == nullptr) return {Misfit::ModifierNeeded, &modifier};
     return {Misfit::ModifierConflict, &modifier, argument->where};
   }
   for (size_t i = 0; i < arguments.positional.size(); ++i) {
@@ -163,6 +166,7 @@ Misfit Encoder::write_modifier(const Operand& operand, const ModifierArgument& a
     return write_number(operand, choice->code, argument.where);
   }
   if (operand.kind == OperandKind::BitList) {
+    has_op_sel_ = has_op_sel_ || (operand.field == Field::OpSel && argument.value != 0);
     operand.bits.set(instruction_.bits, argument.value);
     if (!operand.bits.holds(argument.value))
       lost_bits_ = {&operand, argument.where, argument.value};
@@ -171,8 +175,9 @@ Misfit Encoder::write_modifier(const Operand& operand, const ModifierArgument& a
   return write_number(operand, argument.value, argument.where);
 }
 
-Misfit Encoder::write_operand(const Operand& operand, const Argument& argument,
-                              const Arguments& all) {
+[[gnu::always_inline]] inline Misfit Encoder::write_operand(const Operand& operand,
+                                                            const Argument& argument,
+                                                            const Arguments& all) {
   if (operand.kind == OperandKind::Register) [[likely]] {
     return write_source(operand, argument);
   }
@@ -194,18 +199,29 @@ Misfit Encoder::write_operand(const Operand& operand, const Argument& argument,
   return write_number(operand, argument.value, argument.where);
 }
 
-Misfit Encoder::write_source(const Operand& operand, const Argument& argument) {
+/// Sets the bits for neg, abs and sext; false if the operand lacks one that is asked for.
+bool Encoder::write_signs(const Operand& operand, const Argument& argument) {
+  // A constant is whole already, so LLVM lets sext() stand around one in any encoding.
+  const bool sext = argument.sext && (operand.is(Flag::Sext) || argument.kind == Kind::Register ||
+                                      !instruction_.shape().is(Trait::Valu));
+  if ((argument.neg && !operand.is(Flag::Neg)) || (argument.abs && !operand.is(Flag::Abs)) ||
+      (sext && !operand.is(Flag::Sext))) {
+    return false;
+  }
+  if (argument.neg) instruction_.bits.set(operand.neg_bit);
+  if (argument.abs) instruction_.bits.set(operand.abs_bit);
+  if (sext) instruction_.bits.set(operand.sext_bit);
+  return true;
+}
+
+[[gnu::always_inline]] inline Misfit Encoder::write_source(const Operand& operand,
+                                                           const Argument& argument) {
   bool folds_signs = false;
-  if (argument.neg || argument.abs || argument.sext) [[unlikely]] {
-    const bool has_bits = (!argument.neg || operand.is(Flag::Neg)) &&
-                          (!argument.abs || operand.is(Flag::Abs)) &&
-                          (!argument.sext || operand.is(Flag::Sext));
-    folds_signs = !has_bits && !argument.sext && argument.kind != Kind::Register &&
-                  is_float(operand.type) && instruction_.shape().suffix == Suffix::E32;
-    if (!has_bits && !folds_signs) return Misfit::OperandSign;
-    if (has_bits && argument.neg) instruction_.bits.set(operand.neg_bit);
-    if (has_bits && argument.abs) instruction_.bits.set(operand.abs_bit);
-    if (argument.sext) instruction_.bits.set(operand.sext_bit);
+  if ((argument.neg || argument.abs || argument.sext) && !write_signs(operand, argument)) {
+    const Shape& shape = instruction_.shape();
+    folds_signs = argument.kind != Kind::Register && is_float(operand.type) &&
+                  shape.suffix == Suffix::E32 && !shape.is(Trait::Bare);
+    if (!folds_signs) return Misfit::OperandSign;
   }
   switch (argument.kind) {
     case Kind::Register: return write_register(operand, argument);
@@ -220,7 +236,8 @@ Misfit Encoder::write_source(const Operand& operand, const Argument& argument) {
   }
 }
 
-Misfit Encoder::write_register(const Operand& operand, const Argument& argument) {
+[[gnu::always_inline]] inline Misfit Encoder::write_register(const Operand& operand,
+                                                             const Argument& argument) {
   const unsigned code = argument.code();
   if (code::is_vector(code)) return write_vector(operand, argument);
   if (!accepts_scalar(operand, code)) return Misfit::OperandClass;
@@ -233,10 +250,12 @@ Misfit Encoder::write_register(const Operand& operand, const Argument& argument)
   const unsigned stored = code | (operand.bits.flip & (code::kAgpr - code::kVgpr));
   if (!operand.bits.holds(stored)) return Misfit::OperandClass;
   operand.bits.merge(instruction_.bits, stored);
+  scalar_sources_ += operand.is(Flag::Out) ? 0 : 1;
   return Misfit::None;
 }
 
-Misfit Encoder::write_vector(const Operand& operand, const Argument& argument) {
+[[gnu::always_inline]] inline Misfit Encoder::write_vector(const Operand& operand,
+                                                           const Argument& argument) {
   const unsigned code = argument.code();
   if (!operand.is(code::is_agpr(code) ? Flag::A : Flag::V)) return Misfit::OperandClass;
   if (argument.dwords != operand_dwords(target_, instruction_, operand)) return Misfit::OperandSize;
@@ -245,10 +264,12 @@ Misfit Encoder::write_vector(const Operand& operand, const Argument& argument) {
     if (operand.is(Flag::Low128) && code::vector_number(code) >= kLow128Limit) {
       return Misfit::OperandClass;
     }
-    if (argument.half == Half::High) instruction_.bits.set(operand.half_bit);
-    if (argument.half == Half::Low && instruction_.bits.test(operand.half_bit)) {
+    const bool is_high = argument.half == Half::High;
+    if (operand.is(Flag::Half) && has_op_sel_ &&
+        is_high != instruction_.bits.test(operand.half_bit)) {
       return Misfit::ModifierConflict;
     }
+    if (is_high) instruction_.bits.set(operand.half_bit);
   }
   if (code % 2 != 0 && argument.dwords > 1 && target_.has(Feature::AlignedVgprs) &&
       !operand.is(Flag::Unaligned)) {
@@ -258,8 +279,10 @@ Misfit Encoder::write_vector(const Operand& operand, const Argument& argument) {
   return Misfit::None;
 }
 
-bool Encoder::accepts_scalar(const Operand& operand, unsigned code) const {
+[[gnu::always_inline]] inline bool Encoder::accepts_scalar(const Operand& operand,
+                                                           unsigned code) const {
   const Processor& processor = *target_.processor;
+  if (code < processor.sgprs) return operand.is(Flag::S) && !operand.is(Flag::OnlyM0);
   if (code == code::kLdsDirect) {
     return operand.is(Flag::LdsDirect) && operand.dwords == 1 &&
            !instruction_.shape().is(Trait::UsesSdwa);
@@ -304,11 +327,12 @@ Misfit Encoder::drop_literal(const Operand& operand, Argument argument,
                              const ConstantRules& rules) {
   argument.forced = ForcedLiteral::No;
   const auto unforced = encode_constant(*target_.processor, rules, argument);
-  if (!unforced || !code::is_inline(unforced->code) || !instruction_.shape().is(Trait::Valu) ||
-      target_.has(Feature::Gfx10)) {
+  if (!unforced || !code::is_inline(unforced->code) || argument.kind != Kind::Integer ||
+      instruction_.shape().suffix != Suffix::E64 || target_.has(Feature::Gfx10)) {
     return Misfit::OperandClass;
   }
   lost_bits_ = {&operand, argument.where, argument.value};
+  ++scalar_sources_;
   return Misfit::None;
 }
 
@@ -328,7 +352,10 @@ Misfit Encoder::write_literal_operand(const Operand& operand, const Argument& ar
   }
   const auto constant =
       encode_constant(*target_.processor, {instruction_.shape(), operand}, argument);
-  return constant ? append_literal(constant->literal, bytes) : Misfit::OutOfRange;
+  if (!constant) return Misfit::OutOfRange;
+  // Unlike a source, a negative 16-bit constant keeps its sign through the whole word.
+  return append_literal(argument.kind == Kind::Integer ? value & low_mask(32) : constant->literal,
+                        bytes);
 }
 
 Misfit Encoder::write_number(const Operand& operand, int64_t value, const char* where) {
@@ -364,6 +391,7 @@ Misfit Encoder::write_address(const Operand& operand, const Argument& argument,
 /// An instruction has one literal, which any number of its operands may share.
 Misfit Encoder::append_literal(uint64_t literal, unsigned bytes) {
   const unsigned start = instruction_.shape().size;
+  ++scalar_sources_;
   if (instruction_.size > start) {
     const bool is_same = pending_.operand == nullptr && instruction_.literal() == literal &&
                          instruction_.size == start + bytes;
@@ -377,6 +405,7 @@ Misfit Encoder::append_literal(uint64_t literal, unsigned bytes) {
 Misfit Encoder::append_pending(const Operand& operand, const Argument& argument, unsigned bytes) {
   if (instruction_.size > instruction_.shape().size) return Misfit::SecondLiteral;
   instruction_.size += bytes;
+  ++scalar_sources_;
   pending_ = {&operand, &argument};
   return Misfit::None;
 }

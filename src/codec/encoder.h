@@ -28,6 +28,7 @@ enum class Misfit : uint8_t {
   SecondLiteral,
   ModifierTwice,
   ModifierOrder,
+  ModifierNeeded,
   ModifierConflict,
   SharedBitConflict,
 };
@@ -67,6 +68,9 @@ class Encoder {
   const LostBits& lost_bits() const { return lost_bits_; }
   const PendingOperand& pending() const { return pending_; }
 
+  /// How many operands are scalar registers or literals, repeats included.
+  unsigned scalar_sources() const { return scalar_sources_; }
+
  private:
   Mismatch write_operands(const Shape& shape, const Arguments& arguments);
   Mismatch write_modifiers(const Shape& shape, const Arguments& arguments);
@@ -88,12 +92,15 @@ class Encoder {
   Misfit append_literal(uint64_t literal, unsigned bytes);
   Misfit append_pending(const Operand& operand, const Argument& argument, unsigned bytes);
   const Argument& repeated(const Operand& operand, const Arguments& arguments, size_t index);
+  bool write_signs(const Operand& operand, const Argument& argument);
   bool accepts_scalar(const Operand& operand, unsigned code) const;
 
   const Target& target_;
   Instruction& instruction_;
   LostBits lost_bits_;
   PendingOperand pending_;
+  unsigned scalar_sources_ = 0;
+  bool has_op_sel_ = false;  ///< If so, it must agree with the halves that are named.
 };
 
 /// The least and greatest value that a number operand takes without loss.

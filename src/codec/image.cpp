@@ -12,7 +12,8 @@ struct Dimension {
 };
 
 /// In the order of the group image_dimension.
-constexpr Dimension kDimensions[] = {{1, 2}, {2, 4}, {3, 6}, {3, 4}, {2, 2}, {3, 4}, {3, 4}, {4, 4}};
+constexpr Dimension kDimensions[] = {{1, 2}, {2, 4}, {3, 6}, {3, 4},
+                                     {2, 2}, {3, 4}, {3, 4}, {4, 4}};
 
 constexpr unsigned kLongestExactRange = 12;  ///< The next size of a register tuple is 16.
 constexpr unsigned kGfx11ListLength = 5;
@@ -82,14 +83,15 @@ bool fits_some_dimension(const Shape& shape, unsigned least, unsigned dwords) {
   const unsigned most = leading_arguments(shape) + largest.coordinates +
                         (shape.is(Trait::ImageGradients) ? largest.gradients : 0) +
                         count_of(shape, {Trait::ImageLod});
-  return (dwords >= least && dwords <= most) || (dwords == 8 && most > kMostUnsampled);
+  return (dwords >= least && dwords <= most) || dwords == std::min(std::bit_ceil(most), 8U);
 }
 
 }  // namespace
 
 unsigned image_data_dwords(const Target& target, const Instruction& instruction) {
   const unsigned mask = instruction.get(Field::Dmask);
-  unsigned dwords = instruction.shape().is(Trait::ImageGather) ? 4 : std::max(std::popcount(mask), 1);
+  unsigned dwords =
+      instruction.shape().is(Trait::ImageGather) ? 4 : std::max(std::popcount(mask), 1);
   if (instruction.get(Field::D16) != 0 && !target.has(Feature::UnpackedD16)) {
     dwords = (dwords + 1) / 2;
   }

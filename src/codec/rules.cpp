@@ -234,14 +234,21 @@ Violation Rules::wave_sync() const {
 
 }  // namespace
 
-Violation check_rules(const Target& target, const Instruction& instruction) {
+Violation check_rules(const Target& target, const Instruction& instruction,
+                      unsigned most_scalar_sources) {
   const Shape& shape = instruction.shape();
   const Rules rules(target, instruction);
   Violation found;
   const auto apply = [&](bool applies, Violation (Rules::*rule)() const) {
     if (applies && !found) found = (rules.*rule)();
   };
-  apply(shape.is(Trait::ConstantBus), &Rules::constant_bus);
+  const bool reads_unnamed = shape.reads(ImplicitRegister::Vcc) ||
+                             shape.reads(ImplicitRegister::M0) || shape.is(Trait::DualX);
+  apply(shape.is(Trait::ConstantBus) && most_scalar_sources > (reads_unnamed ? 0 : 1),
+        &Rules::constant_bus);
+  if (!shape.is(Trait::Banked, Trait::ScalarLowHalf, Trait::WholeAccumulator, Trait::WideDpp,
+                Trait::NoOpSel, Trait::ScalarMemory, Trait::ImageAccess, Trait::GdsOnly))
+    return found;
   apply(shape.is(Trait::Banked), &Rules::dual_banks);
   apply(shape.is(Trait::ScalarLowHalf), &Rules::scalar_low_half);
   apply(shape.is(Trait::WholeAccumulator), &Rules::whole_accumulator);

@@ -12,7 +12,9 @@ struct Violation {
   explicit operator bool() const { return message != nullptr; }
 };
 
-/// The first rule that the instruction breaks.
-Violation check_rules(const Target& target, const Instruction& instruction);
+/// The first rule that the instruction breaks. A caller that has counted its scalar registers and
+/// literals can spare most instructions the test of the constant bus.
+Violation check_rules(const Target& target, const Instruction& instruction,
+                      unsigned most_scalar_sources = UINT8_MAX);
 
 }  // namespace wavesmith

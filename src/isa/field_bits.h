@@ -46,17 +46,22 @@ struct FieldBits {
   bool holds(uint32_t value) const { return ((value ^ flip) & ~stored) == 0; }
 
   uint32_t get(const InstructionBits& bits) const {
-    uint64_t value = runs[0].read(bits);
-    if (runs[1].width != 0) value |= runs[1].read(bits) | runs[2].read(bits);
+    const Run& first = runs[0];
+    const uint64_t value = runs[1].width == 0
+                               ? bits.words[first.low / 64] >> first.low % 64 << first.at & stored
+                               : first.read(bits) | runs[1].read(bits) | runs[2].read(bits);
     return static_cast<uint32_t>(value) ^ flip;
   }
 
   /// Adds the value's bits to those already there, which lets fields share a bit.
   void merge(InstructionBits& bits, uint32_t value) const {
-    for (const Run& run : runs) {
-      if (run.width == 0) break;
-      bits.words[run.low / 64] |= ((value ^ flip) >> run.at & run.mask()) << run.low % 64;
+    const uint64_t kept = (value ^ flip) & stored;
+    if (runs[1].width == 0) [[likely]] {
+      bits.words[runs[0].low / 64] |= kept >> runs[0].at << runs[0].low % 64;
+      return;
     }
+    for (const Run& run : runs)
+      bits.words[run.low / 64] |= (kept >> run.at & run.mask()) << run.low % 64;
   }
 
   void set(InstructionBits& bits, uint32_t value) const {

@@ -12,7 +12,7 @@ namespace tables {
 std::span<const Mnemonic> mnemonics() { return tables::kMnemonics; }
 
 const Mnemonic* find_mnemonic(std::string_view name) {
-  return find_by_name(name, tables::kMnemonicSlots, tables::kMnemonics);
+  return find_by_name(NameKey::of(name), name, tables::kMnemonicSlots, tables::kMnemonics);
 }
 
 const uint16_t* decode_candidates(const Processor& processor, uint32_t first_word) {

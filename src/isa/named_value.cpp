@@ -8,7 +8,11 @@ namespace {
 }  // namespace
 
 const NamedValue* find_named(std::string_view name) {
-  return find_by_name(name, kNamedValueSlots, kNamedValues);
+  return find_by_name(NameKey::of(name), name, kNamedValueSlots, kNamedValues);
+}
+
+const NamedValue* find_spelled(std::string_view name) {
+  return find_by_name(NameKey::of_padded(name), name, kNamedValueSlots, kNamedValues);
 }
 
 const NamedValue* namesake_in(const NamedValue* first, NameGroup group,

@@ -32,6 +32,9 @@ struct NamedValue {
 /// The first value of this name, in any group and on any processor; null if there is none.
 const NamedValue* find_named(std::string_view name);
 
+/// The same, and faster, for a name that lies in source text.
+const NamedValue* find_spelled(std::string_view name);
+
 /// Of `first` and its namesakes, the one in this group that the processor has.
 const NamedValue* namesake_in(const NamedValue* first, NameGroup group, const Processor& processor);
 

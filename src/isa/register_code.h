@@ -8,10 +8,11 @@
 
 namespace wavesmith::code {
 
+inline constexpr unsigned kCommonSgprs = 102;  ///< Every processor has this many.
 inline constexpr unsigned kVcc = 106;
 inline constexpr unsigned kExec = 126;
-inline constexpr unsigned kZero = 128;       ///< The integers 0 to 64 follow,
-inline constexpr unsigned kMinusOne = 193;   ///< and -1 to -16.
+inline constexpr unsigned kZero = 128;      ///< The integers 0 to 64 follow,
+inline constexpr unsigned kMinusOne = 193;  ///< and -1 to -16.
 inline constexpr unsigned kMinusSixteen = 208;
 inline constexpr unsigned kFirstFloat = 240;
 inline constexpr unsigned kInverseTwoPi = 248;

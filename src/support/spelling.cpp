@@ -26,7 +26,7 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 NearestName::NearestName(std::string_view word)
-    : word_(word), distance_to_beat_(std::clamp<size_t>(word.size() / 3, 1, 4) + 1) {}
+    : word_(word), distance_to_beat_(std::clamp<size_t>((word.size() + 1) / 3, 1, 4) + 1) {}
 
 void NearestName::consider(std::string_view name) {
   const auto [shorter, longer] = std::minmax({name.size(), word_.size()});

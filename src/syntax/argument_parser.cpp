@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "syntax/expression_context.h"
 #include "syntax/modifier_parser.h"
 #include "syntax/symbolic/symbolic.h"
 
@@ -10,61 +11,85 @@ namespace {
 
 using Kind = Argument::Kind;
 
-/// A switch such as "done" or "high" is a fine name for a label too, so it is a modifier only where
-/// no operand is still due.
-bool may_follow(const Candidates& candidates, size_t operands_so_far) {
-  return std::ranges::any_of(candidates, [&](const Form* form) {
-    const std::span<const Operand> operands = form->shape().positional();
-    return !form->shape().modifiers().empty() &&
-           (operands_so_far >= operands.size() ||
-            operands[operands_so_far].is(OperandFlag::Optional));
-  });
+bool needs_more_operands(const Form* form, size_t so_far) {
+  const std::span<const Operand> operands = form->shape().positional();
+  return so_far < operands.size() && !operands[so_far].is(OperandFlag::Optional);
+}
+
+/// A switch such as "done" or "scc" may also be a symbol or a register. It is a modifier where some
+/// form takes it next, or where no form takes an operand.
+bool is_modifier_here(Candidates candidates, Field field, size_t operands_so_far) {
+  const auto needs_more = [&](const Form* form) {
+    return needs_more_operands(form, operands_so_far);
+  };
+  const auto takes_it = [&](const Form* form) {
+    return !needs_more(form) && form->shape().find(field) != nullptr;
+  };
+  return std::ranges::none_of(candidates, needs_more) || std::ranges::any_of(candidates, takes_it);
 }
 
 }  // namespace
 
-void ArgumentParser::parse(const Candidates& candidates, Arguments& arguments) {
+void ArgumentParser::parse(Candidates candidates, Arguments& arguments) {
+  // All the forms of a mnemonic agree on which of its operands have a language of their own.
+  const std::span<const Operand> expected = candidates[0]->shape().positional();
   while (!cursor_.at_end() && !at_dual_separator()) {
-    parse_one(candidates, arguments);
+    if (arguments.positional.full()) fail_at(cursor_.position(), "too many operands");
+    const size_t index = arguments.positional.size();
+    const Operand* due = index < expected.size() ? &expected[index] : nullptr;
+    Argument& argument = arguments.positional.add() = {.where = cursor_.position()};
+    if (due == nullptr || due->kind != OperandKind::Register ||
+        !registers_.accept_plain(argument)) {
+      parse_one(candidates, due, argument, arguments);
+    }
     cursor_.accept(',');
   }
 }
 
-void ArgumentParser::parse_one(const Candidates& candidates, Arguments& arguments) {
-  if (arguments.positional.full()) fail_at(cursor_.position(), "too many operands");
-  const size_t index = arguments.positional.size();
-  Argument& argument = arguments.positional.add() = {.where = cursor_.position()};
-  // All the forms of a mnemonic agree on which of its operands have a language of their own.
-  const std::span<const Operand> expected = candidates[0]->shape().positional();
-  if (index < expected.size() && expected[index].kind != OperandKind::Register &&
-      accept_symbolic(expected[index], argument, arguments)) {
+void ArgumentParser::parse_one(Candidates candidates, const Operand* due, Argument& argument,
+                               Arguments& arguments) {
+  if (due != nullptr && due->kind != OperandKind::Register &&
+      accept_symbolic(*due, argument, arguments)) {
     return;
   }
   // After the last operand, a16 is a modifier and not an AGPR.
-  if (index < expected.size() && registers_.accept_numbered(argument)) return;
+  if (due != nullptr && registers_.accept_numbered(argument)) return;
   if (is_letter(cursor_.peek()) && accept_word(candidates, argument, arguments)) return;
   if (is_digit(cursor_.peek())) return parse_number(argument, false);
   parse_signed(argument);
 }
 
 /// Takes "off", a named register or a modifier, which does not count as an operand after all.
-bool ArgumentParser::accept_word(const Candidates& candidates, Argument& argument,
-                                 Arguments& arguments) {
+bool ArgumentParser::accept_word(Candidates candidates, Argument& argument, Arguments& arguments) {
   const std::string_view word = cursor_.peek_identifier();
   if (word == "off") {
     argument.kind = Kind::Off;
     cursor_.advance(word.size());
     return true;
   }
-  const NamedValue* named = find_named(word);
+  const NamedValue* named = find_spelled(word);
   const NamedValue* keyword = find_switch(word, named);
-  if (keyword != nullptr && may_follow(candidates, arguments.positional.size() - 1)) {
+  if (keyword != nullptr && is_modifier_here(candidates, static_cast<Field>(keyword->code),
+                                             arguments.positional.size() - 1)) {
     parse_switch(reader_, *keyword, arguments);
   } else if (named == nullptr || !accept_modifier(reader_, named, arguments)) {
-    return named != nullptr && registers_.accept_named(named, argument);
+    if (named != nullptr && registers_.accept_named(named, argument)) return true;
+    if (keyword != nullptr) refuse_early_modifier(candidates, *keyword, word);
+    return false;
   }
   arguments.positional.remove_last();
   return true;
+}
+
+/// Taken for an undefined symbol, a modifier that follows too few operands would pass in silence.
+void ArgumentParser::refuse_early_modifier(Candidates candidates, const NamedValue& keyword,
+                                           std::string_view word) const {
+  const auto has_it = [&](const Form* form) {
+    return form->shape().find(static_cast<Field>(keyword.code)) != nullptr;
+  };
+  if (std::ranges::any_of(candidates, has_it) && reader_.expressions.find(word) == nullptr) {
+    fail_at(word.data(), "expected another operand before '{}'", word);
+  }
 }
 
 bool ArgumentParser::accept_symbolic(const Operand& expected, Argument& argument,
@@ -165,6 +190,8 @@ void ArgumentParser::parse_value(Argument& argument, bool between_bars) {
 }
 
 void ArgumentParser::parse_number(Argument& argument, bool between_bars) {
+  argument.kind = Kind::Integer;
+  if (reader_.accept_small_number(argument.value)) return;
   Cursor ahead = cursor_;
   const bool is_negative = ahead.accept('-');
   if (const std::optional<double> real = accept_real(ahead)) {

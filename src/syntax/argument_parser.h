@@ -13,13 +13,16 @@ class ArgumentParser {
       : reader_(reader), cursor_(reader.cursor), registers_(reader, counts) {}
 
   /// Reads up to the end of the statement, or to the "::" of a dual instruction.
-  void parse(const Candidates& candidates, Arguments& arguments);
+  void parse(Candidates candidates, Arguments& arguments);
 
   bool at_dual_separator() const { return cursor_.peek() == ':' && cursor_.peek(1) == ':'; }
 
  private:
-  void parse_one(const Candidates& candidates, Arguments& arguments);
-  bool accept_word(const Candidates& candidates, Argument& argument, Arguments& arguments);
+  void parse_one(Candidates candidates, const Operand* due, Argument& argument,
+                 Arguments& arguments);
+  bool accept_word(Candidates candidates, Argument& argument, Arguments& arguments);
+  void refuse_early_modifier(Candidates candidates, const NamedValue& keyword,
+                             std::string_view word) const;
   bool accept_symbolic(const Operand& expected, Argument& argument, Arguments& arguments);
   void parse_address_list(Argument& argument, Arguments& arguments);
   void parse_signed(Argument& argument);

@@ -15,7 +15,8 @@ struct SplitMnemonic {
 
   bool admits(const Form& form) const {
     const Suffix own = form.shape().suffix;
-    return suffix == Suffix::None || suffix == own || (suffix == Suffix::E32 && own == Suffix::None);
+    return suffix == Suffix::None || suffix == own ||
+           (suffix == Suffix::E32 && own == Suffix::None);
   }
 };
 
@@ -31,15 +32,14 @@ SplitMnemonic split(std::string_view mnemonic) {
   return result;
 }
 
-void collect(const Target& target, const SplitMnemonic& wanted, Candidates& candidates) {
-  const Mnemonic* mnemonic = find_mnemonic(wanted.name);
-  if (mnemonic == nullptr) return;
-  const ProcessorSet processor = target.processor->bit();
-  for (const Form& form : mnemonic->forms()) {
-    if ((form.processors & processor) != 0 && wanted.admits(form) && is_available(form, target)) {
-      candidates.add() = &form;
+std::vector<const Form*> collect(const Target& target, const SplitMnemonic& wanted) {
+  std::vector<const Form*> forms;
+  if (const Mnemonic* mnemonic = find_mnemonic(wanted.name)) {
+    for (const Form& form : mnemonic->forms()) {
+      if (is_available(form, target) && wanted.admits(form)) forms.push_back(&form);
     }
   }
+  return forms;
 }
 
 [[noreturn]] void explain_absence(const Target& target, const SplitMnemonic& wanted,
@@ -66,8 +66,8 @@ void collect(const Target& target, const SplitMnemonic& wanted, Candidates& cand
             form.shape().is(Trait::OnlyWave32) ? "wave32" : "the feature +real-true16");
   }
   if ((with_name & processor.bit()) != 0 || with_suffix == 0) {
-    fail_at(where, "'{}' has no {} encoding on {}", wanted.name, suffix_text(wanted.suffix).substr(1),
-            processor.name());
+    fail_at(where, "'{}' has no {} encoding on {}", wanted.name,
+            suffix_text(wanted.suffix).substr(1), processor.name());
   }
   fail_at(where, "{} has no instruction '{}'; it is on {}", processor.name(), written,
           describe_processors(with_suffix));
@@ -75,15 +75,19 @@ void collect(const Target& target, const SplitMnemonic& wanted, Candidates& cand
 
 }  // namespace
 
-void find_candidates(const Target& target, std::string_view mnemonic, Candidates& candidates) {
-  collect(target, split(mnemonic), candidates);
-  if (candidates.size() != 0) [[likely]] {
-    return;
+const std::vector<const Form*>& MnemonicTable::add(const Target& target,
+                                                   std::string_view mnemonic) {
+  if (target != target_) {
+    *this = {};
+    target_ = target;
   }
   std::string lower(mnemonic);
   for (char& letter : lower) letter = is_letter(letter) ? static_cast<char>(letter | ' ') : letter;
-  collect(target, split(lower), candidates);
-  if (candidates.size() == 0) explain_absence(target, split(lower), mnemonic);
+  std::vector<const Form*> forms = collect(target, split(lower));
+  if (forms.empty()) explain_absence(target, split(lower), mnemonic);
+  entries_.push_back({std::string(mnemonic), std::move(forms)});
+  table_.insert(entries_.back());
+  return entries_.back().forms;
 }
 
 }  // namespace wavesmith

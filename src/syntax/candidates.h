@@ -1,19 +1,45 @@
 // The forms that a mnemonic, with its suffix, can mean on the target.
 #pragma once
 
+#include <deque>
+#include <optional>
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
-#include "codec/arguments.h"
+#include "isa/form.h"
 #include "isa/target.h"
+#include "support/name_table.h"
 
 namespace wavesmith {
 
 /// In order of preference, and never empty.
-using Candidates = SmallList<const Form*, 48>;
+using Candidates = std::span<const Form* const>;
 
-/// `mnemonic` is a view of the source. Throws a SourceError that says what is known of a mnemonic
-/// that the target lacks.
-void find_candidates(const Target& target, std::string_view mnemonic, Candidates& candidates);
+/// Works out each spelling of a mnemonic once, for as long as the target stays the same.
+class MnemonicTable {
+ public:
+  /// `mnemonic` is a view of the source. Throws a SourceError that says what is known of a
+  /// mnemonic that the target lacks.
+  Candidates find(const Target& target, std::string_view mnemonic) {
+    const Entry* entry =
+        target == target_ ? table_.find(NameKey::of_padded(mnemonic), mnemonic) : nullptr;
+    return entry != nullptr ? entry->forms : add(target, mnemonic);
+  }
+
+ private:
+  struct Entry {
+    std::string name;
+    std::vector<const Form*> forms;
+  };
+
+  const std::vector<const Form*>& add(const Target& target, std::string_view mnemonic);
+
+  std::optional<Target> target_;
+  std::deque<Entry> entries_;
+  NameTable<Entry> table_;
+};
 
 constexpr std::string_view suffix_text(Suffix suffix) {
   switch (suffix) {

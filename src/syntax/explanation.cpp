@@ -44,6 +44,7 @@ class Explainer {
       case Misfit::TooFewOperands: return strformat("too few operands: {}", operand_count());
       case Misfit::TooManyOperands: return too_many();
       case Misfit::NoSuchModifier: return no_such_modifier();
+      case Misfit::ModifierNeeded:
       case Misfit::ModifierMissing: return missing_modifier();
       case Misfit::OperandClass: return wrong_class();
       case Misfit::OperandSize: return wrong_size();
@@ -83,7 +84,7 @@ class Explainer {
 
   std::string too_many() const {
     const Argument& extra = refusal_.arguments->positional[shape_.positional_count];
-    if (extra.kind == Kind::Pending && !word().empty()) return unknown_modifier(shape_, word());
+    if (extra.kind == Kind::Pending && !word().empty()) return unknown_modifier();
     return strformat("too many operands: {}", operand_count());
   }
 
@@ -106,7 +107,7 @@ class Explainer {
 
   std::string conflict() const {
     if (refusal_.mismatch.operand == nullptr) return "the modifiers do not suit these operands";
-    if (!operand().is(Flag::Named)) return "op_sel selects the high half of this operand";
+    if (!operand().is(Flag::Named)) return "op_sel selects the other half of this operand";
     return strformat("'{}' does not go with these operands", word());
   }
 
@@ -194,11 +195,11 @@ class Explainer {
     return "this operand and the result must both be VGPRs or both AGPRs";
   }
 
-  static std::string unknown_modifier(const Shape& shape, std::string_view written) {
-    NearestName nearest(written);
-    for (const Operand& modifier : shape.modifiers())
-      nearest.consider(modifier_name(modifier.field).view());
-    return strformat("'{}' is one operand too many, and not a modifier{}", written, nearest.hint());
+  std::string unknown_modifier() const {
+    NearestName nearest(word());
+    for (const NamedValue& keyword : named_values(NameGroup::SwitchModifier))
+      nearest.consider(keyword.text.view());
+    return strformat("'{}' is one operand too many, and not a modifier{}", word(), nearest.hint());
   }
 
   const Target& target_;
@@ -206,19 +207,22 @@ class Explainer {
   const Shape& shape_;
 };
 
-/// Forms fail on the count of operands, then on modifiers, then operand by operand.
+/// A form fails on the count of operands, then on modifiers, then operand by operand, and last on
+/// how these go together.
+int stage_of(const Mismatch& mismatch) {
+  const bool is_positional = mismatch.operand != nullptr && !mismatch.operand->is(Flag::Named);
+  if (mismatch.reason <= Misfit::TooManyOperands) return 0;
+  if (mismatch.reason <= Misfit::ModifierMissing) return 1;
+  if (mismatch.reason >= Misfit::ModifierNeeded) return 4;
+  return is_positional ? 3 : 2;
+}
+
 auto progress(const Refusal& refusal) {
-  const auto& [reason, operand, where] = refusal.mismatch;
-  const bool is_positional = operand != nullptr && !operand->is(Flag::Named);
-  const int stage = reason <= Misfit::TooManyOperands                     ? 0
-                    : reason <= Misfit::ModifierMissing                   ? 1
-                    : is_positional || reason == Misfit::ModifierConflict ? 3
-                                                                          : 2;
-  const bool is_alias = refusal.form->shape().is(Trait::NeverDecoded);
-  const bool is_second = refusal.form->shape().is(Trait::DualY);
-  return std::tuple(is_second, stage, !is_alias,
-                    reinterpret_cast<uintptr_t>(stage == 0 ? nullptr : where),
-                    reason > Misfit::OperandHalf);
+  const Shape& shape = refusal.form->shape();
+  const int stage = stage_of(refusal.mismatch);
+  const auto reached = reinterpret_cast<uintptr_t>(refusal.mismatch.where);
+  return std::tuple(shape.is(Trait::DualY), stage, !shape.is(Trait::NeverDecoded), reached,
+                    refusal.mismatch.reason > Misfit::OperandHalf);
 }
 
 }  // namespace

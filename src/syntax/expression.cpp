@@ -341,12 +341,16 @@ int64_t parse_absolute(Cursor& cursor, ExpressionContext& context) {
   return context.absolute(Parser(cursor, context).expression(), start);
 }
 
+static const char* skip_hex_digits(const char* text) {
+  while (is_digit(*text) || ((*text | ' ') >= 'a' && (*text | ' ') <= 'f')) ++text;
+  return text;
+}
+
 std::optional<double> accept_real(Cursor& cursor) {
   const char* start = cursor.position();
   const bool hexadecimal = has_prefix(start, 'x');
   const char* digits = hexadecimal ? start + 2 : start;
-  const char* mark =
-      hexadecimal ? digits + std::strspn(digits, "0123456789abcdefABCDEF") : skip_digits(digits);
+  const char* mark = hexadecimal ? skip_hex_digits(digits) : skip_digits(digits);
   if (*mark != '.' && (*mark | ' ') != (hexadecimal ? 'p' : 'e')) return std::nullopt;
   if (mark == start && (*mark != '.' || !is_digit(mark[1]))) return std::nullopt;
 

@@ -31,7 +31,8 @@ class InstructionParser {
       read_second_half();
       choose_dual_forms();
     } else {
-      if (!reader_.cursor.at_end()) fail_at(reader_.cursor.position(), "only v_dual_* instructions are joined by '::'");
+      if (!reader_.cursor.at_end())
+        fail_at(reader_.cursor.position(), "only v_dual_* instructions are joined by '::'");
       choose_form();
     }
     report_leftovers();
@@ -39,7 +40,7 @@ class InstructionParser {
 
  private:
   void read(std::string_view mnemonic, Statement& statement) {
-    find_candidates(context_.target, mnemonic, statement.candidates);
+    statement.candidates = context_.mnemonics.find(context_.target, mnemonic);
     argument_parser_.parse(statement.candidates, statement.arguments);
     if (statement.arguments.modifiers.size() != 0 && context_.target.has(Feature::Gfx12)) {
       check_bypass(statement.arguments);
@@ -48,9 +49,11 @@ class InstructionParser {
 
   void read_second_half() {
     Cursor& cursor = reader_.cursor;
-    if (!argument_parser_.at_dual_separator()) fail_at(cursor.position(), "expected '::' and a second instruction");
+    if (!argument_parser_.at_dual_separator())
+      fail_at(cursor.position(), "expected '::' and a second instruction");
     cursor.advance(2);
-    if (cursor.peek_identifier().empty()) fail_at(cursor.position(), "expected a second instruction");
+    if (cursor.peek_identifier().empty())
+      fail_at(cursor.position(), "expected a second instruction");
     read(cursor.take_identifier(), second_);
     cursor.expect_end();
   }
@@ -59,11 +62,12 @@ class InstructionParser {
   void choose_form() {
     for (const Form* form : first_.candidates) {
       if (encoder_.encode(*form, first_.arguments)) continue;
-      if (const Violation violation = check_rules(context_.target, parsed_.instruction)) refuse(violation);
+      if (const Violation violation = broken_rule()) refuse(violation);
       return;
     }
     Refusal nearest;
-    for (const Form* form : first_.candidates) note(nearest, *form, first_, encoder_.encode(*form, first_.arguments));
+    for (const Form* form : first_.candidates)
+      note(nearest, *form, first_, encoder_.encode(*form, first_.arguments));
     refuse(nearest);
   }
 
@@ -73,22 +77,30 @@ class InstructionParser {
     Violation violation;
     for (const Form* x : first_.candidates) {
       for (const Form* y : second_.candidates) {
-        if (!x->shape().is(Trait::DualX) || !y->shape().is(Trait::DualY) || x->shape().size != y->shape().size) continue;
+        if (!x->shape().is(Trait::DualX) || !y->shape().is(Trait::DualY) ||
+            x->shape().size != y->shape().size)
+          continue;
         if (note(nearest, *x, first_, encoder_.encode(*x, first_.arguments)) ||
             note(nearest, *y, second_, encoder_.encode_second(*y, second_.arguments))) {
           continue;
         }
-        violation = check_rules(context_.target, parsed_.instruction);
+        violation = broken_rule();
         if (!violation) return;
       }
     }
     if (violation) refuse(violation);
-    if (nearest.form == nullptr) fail_at(start_, "these two instructions cannot be paired in this order");
+    if (nearest.form == nullptr)
+      fail_at(start_, "these two instructions cannot be paired in this order");
     refuse(nearest);
   }
 
+  Violation broken_rule() const {
+    return check_rules(context_.target, parsed_.instruction, encoder_.scalar_sources());
+  }
+
   /// Keeps the mismatch if it is the nearest miss so far. False if it is none.
-  bool note(Refusal& nearest, const Form& form, const Statement& statement, const Mismatch& mismatch) const {
+  bool note(Refusal& nearest, const Form& form, const Statement& statement,
+            const Mismatch& mismatch) const {
     if (!mismatch) return false;
     const Refusal refusal{&form, &statement.arguments, mismatch, parsed_.instruction};
     if (refusal.is_nearer_than(nearest)) nearest = refusal;
@@ -104,14 +116,16 @@ class InstructionParser {
     const char* where = start_;
     for (const Statement* statement : {&first_, &second_}) {
       for (const Form* form : statement->candidates) {
-        if (const char* place = place_of(violation.operand, form->shape(), statement->arguments)) where = place;
+        if (const char* place = place_of(violation.operand, form->shape(), statement->arguments))
+          where = place;
       }
     }
     fail_at(where, "{}", violation.message);
   }
 
   /// Null if the operand is not this shape's, or was not written.
-  static const char* place_of(const Operand* operand, const Shape& shape, const Arguments& arguments) {
+  static const char* place_of(const Operand* operand, const Shape& shape,
+                              const Arguments& arguments) {
     if (operand == nullptr || shape.find(operand->field) != operand) return nullptr;
     for (const ModifierArgument& modifier : arguments.modifiers) {
       if (modifier.field == operand->field) return modifier.where;

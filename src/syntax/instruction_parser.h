@@ -6,6 +6,7 @@
 
 #include "codec/instruction.h"
 #include "isa/target.h"
+#include "syntax/candidates.h"
 #include "syntax/cursor.h"
 #include "syntax/expression.h"
 
@@ -38,6 +39,7 @@ struct ParseContext {
   const Target& target;
   ExpressionContext& expressions;
   WarningSink& warnings;
+  MnemonicTable& mnemonics;
 };
 
 /// Parses the operands after `mnemonic`, a view of the source in any letter case, and leaves the

@@ -28,6 +28,23 @@ constexpr auto kRegisterNumbers = [] {
   return numbers;
 }();
 
+/// The text of each code that is the same on every processor; empty for the others.
+constexpr auto kSingleRegisters = [] {
+  std::array<PaddedText<8>, code::kVgpr + code::kVectorCount> texts;
+  const auto spell = [&](size_t its_code, std::string_view prefix, size_t number) {
+    texts[its_code].append(prefix);
+    texts[its_code].append(kRegisterNumbers[number].view());
+  };
+  for (size_t number = 0; number < code::kCommonSgprs; ++number) spell(number, "s", number);
+  for (size_t number = 0; number < code::kVectorCount; ++number)
+    spell(code::kVgpr + number, "v", number);
+  for (unsigned each = code::kZero; each <= code::kMinusSixteen; ++each) {
+    const int value = inline_integer_value(each);
+    spell(each, value < 0 ? "-" : "", value < 0 ? -value : value);
+  }
+  return texts;
+}();
+
 constexpr auto kSuffixes = [] {
   std::array<PaddedText<16>, static_cast<size_t>(Suffix::E64Dpp) + 1> texts;
   for (size_t i = 0; i < texts.size(); ++i) texts[i] = suffix_text(static_cast<Suffix>(i));
@@ -71,15 +88,30 @@ class Printer {
 
   void print_source(const Operand& operand) {
     const unsigned code = instruction_.register_code(operand);
-    const auto has = [&](Flag flag, unsigned bit) {
-      return operand.is(flag) && instruction_.bits.test(bit);
-    };
-    const bool neg = has(Flag::Neg, operand.neg_bit);
-    const bool abs = has(Flag::Abs, operand.abs_bit);
-    const bool sext = has(Flag::Sext, operand.sext_bit);
-    if (!neg && !abs && !sext) [[likely]] {
-      return print_plain_source(operand, code);
+    if (operand.is(Flag::Neg, Flag::Abs, Flag::Sext) && has_signs(operand)) [[unlikely]] {
+      return print_signed_source(operand, code);
     }
+    // A single VGPR or SGPR is the commonest of operands, and which of them is hard to predict.
+    const bool is_single = operand.dwords == 1 && operand.size_rule == SizeRule::Fixed &&
+                           !operand.is(Flag::Half, Flag::OrOff);
+    if (is_single && code < kSingleRegisters.size() && kSingleRegisters[code].size != 0)
+      return out_.put(kSingleRegisters[code]);
+    print_plain_source(operand, code);
+  }
+
+  bool has(const Operand& operand, Flag flag, unsigned bit) const {
+    return operand.is(flag) && instruction_.bits.test(bit);
+  }
+
+  bool has_signs(const Operand& operand) const {
+    return has(operand, Flag::Neg, operand.neg_bit) || has(operand, Flag::Abs, operand.abs_bit) ||
+           has(operand, Flag::Sext, operand.sext_bit);
+  }
+
+  void print_signed_source(const Operand& operand, unsigned code) {
+    const bool neg = has(operand, Flag::Neg, operand.neg_bit);
+    const bool abs = has(operand, Flag::Abs, operand.abs_bit);
+    const bool sext = has(operand, Flag::Sext, operand.sext_bit);
     // "-1" would be another constant, and not the constant 1 negated.
     const bool is_constant = code::is_inline(code) || code::is_literal(code, words_.processor);
     const bool is_call = sext || (neg && !abs && is_constant);
@@ -114,7 +146,7 @@ class Printer {
     } else if (code::is_inline_integer(code)) {
       out_.put_decimal(inline_integer_value(code));
     } else if (code::is_inline_float(code)) {
-      out_.put(inline_float_text(code, operand.type));
+      print_inline_float(operand.type, code);
     } else if (code::is_literal(code, words_.processor)) {
       print_literal(operand, code);
     } else {
@@ -122,6 +154,13 @@ class Printer {
       out_.put(name.text);
       if (name.is_numbered()) print_range(name.number_for(code), dwords);
     }
+  }
+
+  /// For a 16-bit integer LLVM prints the bits of the half, which would assemble to a literal.
+  void print_inline_float(ValueType type, unsigned code) {
+    if (type != ValueType::I16 || words_.spelling == Spelling::Exact)
+      return out_.put(inline_float_text(code, type));
+    out_.put_hex(inline_constant_bits(code, ValueType::F16));
   }
 
   void print_range(unsigned first, unsigned count) {
@@ -176,6 +215,8 @@ class Printer {
         return out_.put(strformat("lit64({:#x})", literal));
       if (literal << 32 == 0) return out_.put_hex(literal >> 32);
     }
+    if (operand.type == ValueType::F16 && literal >= (low_mask(32) ^ low_mask(15)))
+      return print_wide_16_bits(ValueType::I16, literal);
     const auto inlined = inline_code(words_.processor, operand.type, literal);
     if (!operand.is(Flag::Truncates) || !inlined) return out_.put_hex(literal);
     if (code::is_inline_integer(*inlined)) return out_.put_decimal(inline_integer_value(*inlined));

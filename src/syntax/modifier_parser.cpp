@@ -27,7 +27,7 @@ int64_t parse_bit_list(const OperandReader& reader) {
 /// The form decides which group the name must be of.
 void parse_choice(const OperandReader& reader, ModifierArgument& modifier) {
   const std::string_view word = reader.peek_word();
-  modifier.name = find_named(word);
+  modifier.name = find_spelled(word);
   if (modifier.name != nullptr) {
     reader.cursor.advance(word.size());
   } else {

@@ -11,14 +11,17 @@ std::string describe_processors(ProcessorSet set) {
   for (const Processor& processor : processors()) {
     if (processor.generic_version == 0 && processor.elf_machine != 0) real.push_back(&processor);
   }
-  const auto has = [&](size_t index) { return index < real.size() && (set & real[index]->bit()) != 0; };
+  const auto has = [&](size_t index) {
+    return index < real.size() && (set & real[index]->bit()) != 0;
+  };
   std::string text;
   for (size_t first = 0; first < real.size(); ++first) {
     if (!has(first)) continue;
     size_t last = first;
     while (has(last + 1)) ++last;
     text += strformat("{}{}", text.empty() ? "" : ", ", real[first]->name());
-    if (last > first) text += strformat("{}{}", last > first + 1 ? " to " : ", ", real[last]->name());
+    if (last > first)
+      text += strformat("{}{}", last > first + 1 ? " to " : ", ", real[last]->name());
     first = last;
   }
   return text;
@@ -32,14 +35,8 @@ int64_t OperandReader::integer(int64_t least, int64_t greatest, std::string_view
   fail_at(where, "{} must be from {} to {}, not {}", what, least, greatest, value);
 }
 
-bool OperandReader::accept_call(std::string_view name) const {
-  Cursor ahead = cursor;
-  if (!ahead.accept_word(name) || !ahead.accept('(')) return false;
-  cursor = ahead;
-  return true;
-}
-
-const NamedValue* OperandReader::available(const NamedValue* first, NameGroup group) const {
+const NamedValue* OperandReader::available_namesake(const NamedValue* first,
+                                                    NameGroup group) const {
   ProcessorSet elsewhere = 0;
   for (const NamedValue* value = first; value != nullptr; value = value->namesake()) {
     if (value->group != group) continue;
@@ -53,7 +50,7 @@ const NamedValue* OperandReader::available(const NamedValue* first, NameGroup gr
 
 const NamedValue* OperandReader::accept_name(NameGroup group) const {
   const std::string_view word = peek_word();
-  const NamedValue* value = available(find_named(word), group);
+  const NamedValue* value = available(find_spelled(word), group);
   if (value != nullptr) cursor.advance(word.size());
   return value;
 }

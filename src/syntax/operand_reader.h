@@ -20,13 +20,37 @@ struct OperandReader {
 
   const Processor& processor() const { return *target.processor; }
 
-  int64_t integer() const { return parse_absolute(cursor, expressions); }
+  [[gnu::always_inline]] int64_t integer() const {
+    int64_t value = 0;
+    return accept_small_number(value) ? value : parse_absolute(cursor, expressions);
+  }
+
+  /// Takes a decimal number of a few digits that is a whole operand, as most numbers are.
+  [[gnu::always_inline]] bool accept_small_number(int64_t& value) const {
+    constexpr ptrdiff_t kMostDigits = 9;
+    const char* start = cursor.position();
+    const char* text = start;
+    value = 0;
+    while (is_digit(*text) && text - start < kMostDigits) value = value * 10 + (*text++ - '0');
+    const bool is_octal = *start == '0' && text - start > 1;
+    const char next = *text;
+    if (text == start || is_octal ||
+        (next != ',' && next != ':' && next != ']' && next != ')' && next != '\n'))
+      return false;
+    cursor.seek(text);
+    return true;
+  }
 
   /// `what` names it in the error.
   int64_t integer(int64_t least, int64_t greatest, std::string_view what) const;
 
   /// Takes "name(", if that is what comes next.
-  bool accept_call(std::string_view name) const;
+  [[gnu::always_inline]] bool accept_call(std::string_view name) const {
+    Cursor ahead = cursor;
+    if (!ahead.accept_word(name) || !ahead.accept('(')) return false;
+    cursor = ahead;
+    return true;
+  }
 
   /// Takes a name of the group, or returns null and stays. A name that only other processors have
   /// is an error.
@@ -36,12 +60,19 @@ struct OperandReader {
   const NamedValue& name(NameGroup group, std::string_view what) const;
 
   /// Of `first` and its namesakes, the one in the group; null if none is.
-  const NamedValue* available(const NamedValue* first, NameGroup group) const;
+  const NamedValue* available(const NamedValue* first, NameGroup group) const {
+    if (first == nullptr || (first->group == group && first->is_on(processor()))) return first;
+    return first->group != group && first->namesake() == nullptr ? nullptr
+                                                                 : available_namesake(first, group);
+  }
 
   /// A word that may start with a digit, as 2D does.
   std::string_view peek_word() const {
     return {cursor.position(), identifier_end(cursor.position())};
   }
+
+ private:
+  const NamedValue* available_namesake(const NamedValue* first, NameGroup group) const;
 };
 
 }  // namespace wavesmith

@@ -127,7 +127,8 @@ bool RegisterParser::accept(Argument& argument) {
     return true;
   }
   if (accept_numbered(argument)) return true;
-  return is_letter(cursor_.peek()) && accept_named(find_named(cursor_.peek_identifier()), argument);
+  return is_letter(cursor_.peek()) &&
+         accept_named(find_spelled(cursor_.peek_identifier()), argument);
 }
 
 void RegisterParser::parse_list(Argument& argument) {

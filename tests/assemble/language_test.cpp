@@ -370,5 +370,16 @@ TEST(Library, RunsOnManyThreadsAtOnce) {
   }
 }
 
+TEST(Branches, AvoidTheDistanceThatGfx101GetsWrong) {
+  const auto first_words = [](const char* target, int between) {
+    const std::string source = strformat("s_branch on | .fill {}, 4, 0 | on: s_endpgm", between);
+    const elf::Object object = object_of(source, options_for(target));
+    return load<uint64_t>(object.sections[1].data.data());
+  };
+  EXPECT_EQ(first_words("gfx1010", 0x3f), 0xbf800000'bf820040);
+  EXPECT_EQ(first_words("gfx1010", 0x3e), 0xbf82003e);
+  EXPECT_EQ(first_words("gfx1030", 0x3f), 0xbf82003f);
+}
+
 }  // namespace
 }  // namespace wavesmith::assemble

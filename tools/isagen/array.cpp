@@ -11,11 +11,11 @@ std::string enum_definition(const std::string& name, const std::string& base, co
 }
 
 std::string name_table(const std::string& array_name, const Words& names) {
-  if (names.size() > kNameSlots / 2) fail("{} is too full; raise kNameSlotBits", array_name);
+  if (names.size() > kNameSlots / 2) fail("{} is too full; raise kNameSlots", array_name);
   std::vector<size_t> slots(kNameSlots);
   for (size_t i = 0; i < names.size(); ++i) {
     if (names[i].empty()) continue;
-    size_t slot = name_slot(names[i]);
+    size_t slot = name_slot(NameKey::of(names[i]));
     while (slots[slot] != 0) slot = (slot + 1) % kNameSlots;
     slots[slot] = i + 1;
   }

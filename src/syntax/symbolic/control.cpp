@@ -1,4 +1,5 @@
 // Hardware registers, messages, the GPR index mode and the microcode version.
+#include "syntax/expression_context.h"
 #include "syntax/symbolic/symbolic.h"
 
 namespace wavesmith {
@@ -24,10 +25,11 @@ struct Hwreg {
   }
 
   void read_id(const OperandReader& reader) {
-    // A symbol of the user's may hold the number, but a misspelt name deserves a suggestion.
-    id = reader.peek_word().starts_with("HW_REG_") && find_named(reader.peek_word()) != nullptr
-             ? reader.name(NameGroup::HardwareRegister, "a hardware register").code
-             : reader.integer(0, kHwregId.max(), "the number of a hardware register");
+    const std::string_view word = reader.peek_word();
+    const bool is_name = word.starts_with("HW_REG_") &&
+                         (find_named(word) != nullptr || reader.expressions.find(word) == nullptr);
+    id = is_name ? reader.name(NameGroup::HardwareRegister, "a hardware register").code
+                 : reader.integer(0, kHwregId.max(), "the number of a hardware register");
   }
   void read_offset(const OperandReader& reader) {
     offset = reader.integer(0, kHwregOffset.max(), "the first bit");
@@ -205,7 +207,8 @@ void print_version(const SymbolicPrinter& printer, unsigned value) {
   unsigned spelt = kVersion.get(value);
   for (const NamedValue& flag : named_values(NameGroup::MicrocodeFlag)) spelt |= value & flag.code;
   if (spelt != value) return printer.out.put_hex(value);
-  if (const auto* name = name_of(NameGroup::MicrocodeVersion, kVersion.get(value), printer.processor)) {
+  if (const auto* name =
+          name_of(NameGroup::MicrocodeVersion, kVersion.get(value), printer.processor)) {
     printer.out.put(name->text);
   } else {
     printer.out.put_decimal(kVersion.get(value));

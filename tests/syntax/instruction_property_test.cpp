@@ -1,0 +1,140 @@
+// What must hold for every form of the tables, and for instructions near them.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "codec/image.h"
+#include "codec/rules.h"
+#include "isa/named_value.h"
+#include "syntax/one_instruction.h"
+
+namespace wavesmith {
+namespace {
+
+using Flag = OperandFlag;
+
+uint32_t plain_register(const Operand& operand, size_t index) {
+  const auto number = static_cast<uint32_t>(index * (operand.is(Flag::Low128) ? 8 : 32));
+  if (operand.is(Flag::V)) return code::kVgpr + number;
+  if (operand.is(Flag::A)) return code::kAgpr + number;
+  return operand.is(Flag::OnlyM0) ? code::kZero : 0;
+}
+
+void fill_plainly(const Target& target, const Form& form, Instruction& instruction) {
+  const Shape& shape = form.shape();
+  const Encoding& encoding = shape.encoding();
+  InstructionBits& bits = instruction.bits;
+  for (size_t i = 0; i < encoding.blank.size(); ++i) {
+    bits.words[i] |= encoding.blank[i] | encoding.identity[i];
+  }
+  encoding.opcode.merge(bits, form.number);
+  const auto give = [&](Field field, uint32_t value) {
+    if (const Operand* operand = shape.find(field)) operand->bits.set(bits, value);
+  };
+  if (shape.is(Trait::ImageAccess)) give(Field::Dmask, low_mask(shape.find(Field::Vdata)->dwords));
+  if (shape.is(Trait::ImageMsaa)) give(Field::Dim, find_named("2D_MSAA")->code);
+  if (shape.is(Trait::WideDpp)) give(Field::DppCtrl, find_named("row_share")->code);
+  for (size_t i = 0; i < shape.positional_count; ++i) {
+    const Operand& operand = shape.positional()[i];
+    if (operand.kind == OperandKind::Register && !operand.is(Flag::OrOff) &&
+        operand.bits.stored != 0 && operand.bits.get(bits) == operand.bits.flip) {
+      // The second half of a dual instruction keeps to other banks.
+      operand.bits.merge(bits, plain_register(operand, i) + (shape.is(Trait::DualY) ? 3 : 0));
+    } else if (operand.kind == OperandKind::Constant) {
+      store(bits.data() + shape.size, uint32_t{0x1234});
+      instruction.size = shape.size + (operand.type == ValueType::F64 ? 8 : 4);
+    } else if (operand.field == Field::Immediate) {
+      operand.bits.set(bits, operand.bits.max() / 4);
+    } else if (operand.kind == OperandKind::ImageAddress && shape.size == 8) {
+      operand.bits.set(bits, image_address_dwords(target, instruction));
+    }
+  }
+}
+
+/// One simple instruction in each form that the target has.
+std::vector<Instruction> specimens(const Target& target) {
+  const auto partner_for = [&](const Shape& half) {
+    for (const Form& form : find_mnemonic("v_dual_mov_b32")->forms()) {
+      const Shape& shape = form.shape();
+      if (is_available(form, target) && shape.size == half.size &&
+          shape.is(Trait::DualY) != half.is(Trait::DualY)) {
+        return &form;
+      }
+    }
+    return static_cast<const Form*>(nullptr);
+  };
+  std::vector<Instruction> all;
+  for (const Mnemonic& mnemonic : mnemonics()) {
+    for (const Form& form : mnemonic.forms()) {
+      const Shape& shape = form.shape();
+      if (!is_available(form, target) || &form.name() != &mnemonic.text ||
+          shape.is(Trait::NeverDecoded) || (shape.is(Trait::True16) && !target.true16)) {
+        continue;
+      }
+      Instruction instruction{.form = &form, .size = shape.size};
+      if (shape.is(Trait::DualX)) instruction.second = partner_for(shape);
+      if (shape.is(Trait::DualY)) instruction = {partner_for(shape), &form, {}, shape.size};
+      fill_plainly(target, *instruction.form, instruction);
+      if (instruction.second != nullptr) fill_plainly(target, *instruction.second, instruction);
+      all.push_back(instruction);
+    }
+  }
+  return all;
+}
+
+class EveryForm : public testing::TestWithParam<const char*> {};
+
+TEST_P(EveryForm, DecodesAsItselfAndItsTextAssemblesBack) {
+  const Target target = target_of(GetParam());
+  const std::vector<Instruction> all = specimens(target);
+  ASSERT_GT(all.size(), 1000);
+  for (const Instruction& specimen : all) {
+    const std::string text = instruction_text(target, specimen);
+    Instruction decoded;
+    ASSERT_TRUE(decode(target, specimen.bytes(), decoded)) << text;
+    EXPECT_EQ(decoded.form->opcode, specimen.form->opcode) << text;
+    EXPECT_EQ(decoded.size, specimen.size) << text;
+    const OneInstruction again(target, text);
+    ASSERT_EQ(again.error, "") << text;
+    // Some forms are spelt alike, as v_nop's are, and then the text stands for the first.
+    if (again.parsed.instruction.form == specimen.form) {
+      EXPECT_EQ(again.hex, hex_of(specimen.bytes())) << text;
+    }
+  }
+}
+
+/// Flips a few bits. Text cannot say all that bits can, but if it is accepted it must mean the same
+/// instruction, and from there on text and bits must give each other exactly.
+TEST_P(EveryForm, TextOfItsNeighboursIsAFixedPoint) {
+  const Target target = target_of(GetParam());
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): failures must repeat.
+  size_t accepted = 0;
+  for (Instruction mutant : specimens(target)) {
+    for (int flip = 0; flip < 3; ++flip) {
+      const size_t bit = random() % (mutant.size * 8U);
+      mutant.bits.words[bit / 64] ^= uint64_t{1} << bit % 64;
+    }
+    Instruction decoded;
+    if (!decode(target, {mutant.bits.data(), sizeof mutant.bits}, decoded)) continue;
+    const std::string text = instruction_text(target, decoded);
+    ASSERT_LT(text.size() + TextWriter::kSlack, kMaxInstructionText);
+    const OneInstruction again(target, text);
+    if (!again.error.empty()) continue;
+    EXPECT_FALSE(check_rules(target, again.parsed.instruction)) << text;
+    EXPECT_EQ(again.parsed.instruction.form->opcode, decoded.form->opcode) << text;
+    if (again.warning.empty()) {
+      EXPECT_EQ(OneInstruction(target, text_of(target, again.hex)).hex, again.hex) << text;
+    }
+    ++accepted;
+  }
+  EXPECT_GT(accepted, 500);
+}
+
+INSTANTIATE_TEST_SUITE_P(Processors, EveryForm,
+                         testing::Values("gfx600", "gfx700", "gfx803", "gfx900", "gfx908", "gfx90a",
+                                         "gfx942", "gfx950", "gfx1013", "gfx1030+wavefrontsize64",
+                                         "gfx1100", "gfx1150", "gfx1200",
+                                         "gfx1200+wavefrontsize64+real-true16", "gfx1251"));
+
+}  // namespace
+}  // namespace wavesmith
