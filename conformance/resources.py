@@ -1,8 +1,7 @@
 """Compares the registers that `info` finds in use with LLVM's own counts, function by function.
 
-LLVM also counts registers that a call passes on or that a function receives without any
-instruction naming them, and guesses at callees that it cannot see. So its count may be the higher
-where there is a call, but nowhere else, and it may never be the lower.
+LLVM also counts the registers of a return value, even if no instruction names them. So a function
+that only hands its arguments back differs, and no other may.
 """
 
 import argparse
@@ -16,7 +15,7 @@ from pathlib import Path
 from conformance import corpus
 
 COUNTS = ("num_vgpr", "num_agpr", "numbered_sgpr")
-CALL = re.compile(r"s_swap_?pc|s_set_?pc_[bi]64 (?!s\[30:31\])")
+WORK = re.compile(r"^\t(?!s_wait|s_set_?pc)\w", re.M)
 
 
 def counts_of_llvm(binary: Path) -> dict[str, int]:
@@ -24,9 +23,10 @@ def counts_of_llvm(binary: Path) -> dict[str, int]:
     return {row[2]: int(row[0], 16) for row in rows if row[1:2] == ["a"] and len(row) == 3}
 
 
-def callers(text: str) -> set[str]:
+def identity_functions(text: str) -> set[str]:
+    """Those that do nothing but wait and return."""
     bodies = re.findall(r"\.type\s+(\S+),@function\n(.*?)^\.Lfunc_end", text, re.S | re.M)
-    return {name for name, body in bodies if CALL.search(body)}
+    return {name for name, body in bodies if not WORK.search(body)}
 
 
 def compare(tool: str, source: Path, binary: Path, tally: Counter[str]) -> None:
@@ -34,7 +34,7 @@ def compare(tool: str, source: Path, binary: Path, tally: Counter[str]) -> None:
     flags = [*corpus.flags_of(source), "-filetype=obj", "-save-temp-labels"]
     corpus.run("llvm-mc-22", *flags, source, "-o", binary)
     theirs = counts_of_llvm(binary)
-    calling = callers(source.read_text())
+    identities = identity_functions(source.read_text())
     (code,) = json.loads(corpus.run(tool, "info", "--json", "--functions", binary))["code_objects"]
     for function in code["kernels"]:
         name = function["name"]
@@ -44,8 +44,8 @@ def compare(tool: str, source: Path, binary: Path, tally: Counter[str]) -> None:
         pairs = {key: (function["used"][key], theirs[f"{prefix}.{key}"]) for key in COUNTS}
         if all(ours == llvm for ours, llvm in pairs.values()):
             tally["equal"] += 1
-        elif name in calling and all(ours <= llvm for ours, llvm in pairs.values()):
-            tally["lower, with a call"] += 1
+        elif name in identities and all(ours <= llvm for ours, llvm in pairs.values()):
+            tally["lower, returning their arguments untouched"] += 1
         else:
             tally["unexplained"] += 1
             print(f"{source.name}: {name}: (ours, LLVM's) {pairs}")

@@ -13,8 +13,9 @@ void include(Usage& total, const Usage& part) {
   for (Peak Usage::* peak : {&Usage::vgprs, &Usage::agprs, &Usage::sgprs}) {
     if ((part.*peak).count > (total.*peak).count) total.*peak = part.*peak;
   }
-  for (bool Usage::* flag : {&Usage::vcc, &Usage::flat_scratch, &Usage::dynamic_stack,
-                             &Usage::dynamic_vgprs, &Usage::recursion, &Usage::indirect_call}) {
+  for (bool Usage::* flag :
+       {&Usage::vcc, &Usage::flat_scratch, &Usage::dynamic_stack, &Usage::dynamic_vgprs,
+        &Usage::reads_agprs_first, &Usage::recursion, &Usage::indirect_call}) {
     total.*flag |= part.*flag;
   }
 }

@@ -40,6 +40,7 @@ struct Code {
   Address address = 0;
   bool is_kernel = false;  ///< The hardware starts it: a kernel or a shader.
   const Surroundings* surroundings = nullptr;
+  bool is_callable = false;  ///< A function symbol names it, and it is not a kernel.
 };
 
 /// One instruction in its function.

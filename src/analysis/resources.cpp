@@ -69,8 +69,10 @@ class Measurer {
     const bool is_block =
         step.opcode() == Opcode::GlobalLoadBlock || step.opcode() == Opcode::GlobalStoreBlock ||
         step.opcode() == Opcode::ScratchLoadBlock || step.opcode() == Opcode::ScratchStoreBlock;
+    const bool had_agprs = usage.agprs.count != 0;
     for (const Access& access : function_.accesses(step)) {
       if (reg::is_agpr(access.first)) {
+        usage.reads_agprs_first |= access.reads && !had_agprs;
         raise(usage.agprs, access.end() - reg::kAgpr);
       } else if (reg::is_vgpr(access.first)) {
         raise(usage.vgprs, (is_block ? access.first + 1 : access.end()) - reg::kVgpr);

@@ -15,6 +15,7 @@ constexpr std::string_view kBeforeWrite = "wait-before-write";
 constexpr std::string_view kForSource = "wait-for-source";
 constexpr std::string_view kFlat = "wait-flat";
 constexpr std::string_view kExpertMode = "wait-expert-mode";
+constexpr std::string_view kOnEntry = "wait-on-entry";
 constexpr std::string_view kBeforeReturn = "wait-before-return";
 
 /// What an instruction must wait for, and the first claim that says so.
@@ -64,6 +65,31 @@ class WaitChecker {
         counters_(*target_.processor),
         findings_(findings) {}
 
+  /// A caller may leave loads in flight, into any register, and counts on the callee to wait. One
+  /// that starts with no wait at all may follow a convention of its own, and gets a warning.
+  void check_entry() const {
+    const auto returns = [&](const Step& step) { return function_.returns(step); };
+    if (!function_.code.is_callable || std::ranges::none_of(function_.steps, returns)) return;
+    std::vector<Counter> open{Counter::Load, Counter::Share};
+    if (target_.has(Feature::Gfx12)) open.push_back(Counter::Scalar);
+    const size_t all = open.size();
+    Index first_use = 0;
+    for (; function_.accesses(first_use).empty(); ++first_use) {
+      const Wait wait = counters_.wait_of(function_.steps[first_use]).value_or(Wait());
+      std::erase_if(open, [&](Counter counter) { return wait[counter] == 0; });
+    }
+    if (open.empty()) return;
+    Wait missing;
+    for (const Counter counter : open) missing.require(counter, 0);
+    findings_.push_back(
+        {.rule = kOnEntry,
+         .severity = open.size() == all ? Severity::Warning : Severity::Error,
+         .victim = first_use,
+         .message = strformat("the function starts while its caller's loads may still be on {}",
+                              counters_.name(open[0])),
+         .remedy = counters_.instructions_for(missing)});
+  }
+
   void operator()(const Block& block, Scoreboard& board, bool settled) const {
     for (Index index = block.first; index < block.end; ++index) {
       const Step& step = function_.steps[index];
@@ -112,15 +138,21 @@ class WaitChecker {
   void check(Index index, const Tickets& tickets, Scoreboard& board, bool settled) const {
     const Step& step = function_.steps[index];
     Conflict conflict;
+    Wait implied;
     for (const Access& whole : function_.accesses(step)) {
       if (!board.may_be_claimed(whole)) continue;
       const Access access = narrowed(step.instruction, whole);
       for (const Claim& claim : board.claims()) {
-        if (claim.overlaps(access) && conflicts(step, tickets, access, claim)) {
+        if (!claim.overlaps(access)) continue;
+        if (conflicts(step, tickets, access, claim)) {
           conflict.add(claim, std::max(claim.first, access.first), access.reads);
+        } else if (access.writes && claim.position.ticket.counter == Counter::Translation) {
+          // Addresses are translated in order, so this load stands in for the wait.
+          implied.require(Counter::Translation, claim.position.later);
         }
       }
     }
+    if (!implied.empty()) board.wait(implied);
     const bool only_returns = !conflict.claim && function_.returns(step);
     if (only_returns) {
       for (const Claim& claim : board.claims()) {
@@ -222,7 +254,7 @@ class WaitChecker {
       if (!reg::is_vector(access.first)) continue;
       if (is_alu && access.writes) {
         board.add(claim_on(access, Claim::Kind::Result, ticket, index));
-      } else if (access.reads) {
+      } else if (!is_alu && access.reads) {
         board.add(claim_on(access, Claim::Kind::Source, ticket, index, tickets.done));
       }
     }
@@ -237,11 +269,13 @@ class WaitChecker {
 }  // namespace
 
 void check_waits(const Function& function, Findings& findings) {
-  run_forward(function, Scoreboard(), Scoreboard(), WaitChecker(function, findings));
+  const WaitChecker checker(function, findings);
+  checker.check_entry();
+  run_forward(function, Scoreboard(), Scoreboard(), checker);
 }
 
 std::vector<std::string_view> wait_rules() {
-  return {kBeforeRead, kBeforeWrite, kForSource, kFlat, kExpertMode, kBeforeReturn};
+  return {kBeforeRead, kBeforeWrite, kForSource, kFlat, kExpertMode, kOnEntry, kBeforeReturn};
 }
 
 }  // namespace wavesmith::analysis

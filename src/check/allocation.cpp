@@ -15,6 +15,7 @@ using analysis::Usage;
 namespace reg = analysis::reg;
 
 constexpr std::string_view kVgprs = "vgpr-allocation";
+constexpr std::string_view kSplit = "accum-offset";
 constexpr std::string_view kAgprs = "agpr-allocation";
 constexpr std::string_view kSgprs = "sgpr-allocation";
 constexpr std::string_view kStack = "stack-size";
@@ -86,8 +87,13 @@ class AllocationChecker {
                         align_up(std::max(usage.vgprs.count, 1U), 4));
     }
     if (usage.vgprs.count > vgprs) {
+      // Past accum_offset a VGPR is another name for an AGPR. That is harmless while no AGPR is
+      // used, and intended where the AGPRs get their first values that way.
+      const bool is_alias = usage.vgprs.count <= allocated;
+      const bool is_safe = is_alias && (usage.agprs.count == 0 || usage.reads_agprs_first);
       add_outside(
-          kVgprs, severity, usage.vgprs, reg::kVgpr,
+          is_alias ? kSplit : kVgprs, is_safe ? Severity::Warning : severity, usage.vgprs,
+          reg::kVgpr,
           strformat("the {} VGPRs{}", vgprs, vgprs < allocated ? " below accum_offset" : ""), cure);
     }
     if (usage.agprs.count > agprs) {
@@ -179,7 +185,7 @@ void check_allocation(const Module& module, Index kernel, const analysis::TotalU
 }
 
 std::vector<std::string_view> allocation_rules() {
-  return {kVgprs, kAgprs, kSgprs, kStack, kMismatch, kCounts};
+  return {kVgprs, kSplit, kAgprs, kSgprs, kStack, kMismatch, kCounts};
 }
 
 }  // namespace wavesmith::check

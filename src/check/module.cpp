@@ -62,8 +62,8 @@ void Module::find_routines() {
   const auto add = [&](const elf::Symbol& symbol, const Declaration* declaration) {
     if (!symbol.in_section() || !is_code(object_.sections[symbol.section])) return;
     if (symbol.value > object_.sections[symbol.section].data.size()) return;
-    routines_.push_back(
-        {symbol.name, symbol.section, symbol.value, symbol.value, symbol.size, declaration});
+    routines_.push_back({symbol.name, symbol.section, symbol.value, symbol.value, symbol.size,
+                         declaration, declaration == nullptr && symbol.type == STT_FUNC});
   };
   // Of several that start at one place, the first added stays.
   for (const Declaration& declaration : declarations_) add(*declaration.code, &declaration);
@@ -102,7 +102,8 @@ analysis::Function Module::decode(const Routine& routine) const {
           {.bytes = object_.sections[routine.section].data.subspan(routine.offset, routine.size),
            .address = static_cast<Address>(section_addresses_[routine.section] + routine.offset),
            .is_kernel = routine.declaration != nullptr,
-           .surroundings = this}};
+           .surroundings = this,
+           .is_callable = routine.is_callable}};
 }
 
 std::vector<analysis::TotalUsage> Module::measure() const {

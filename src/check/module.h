@@ -16,6 +16,7 @@ struct Routine {
   uint64_t offset = 0;         ///< as is its first instruction.
   uint64_t size = 0;
   const Declaration* declaration = nullptr;  ///< Null unless the hardware starts it.
+  bool is_callable = false;
 };
 
 class Module final : private analysis::Surroundings {

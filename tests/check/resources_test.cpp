@@ -1,0 +1,174 @@
+#include "analysis/liveness.h"
+#include "check/checking.h"
+#include "elf/reader.h"
+#include "link/linker.h"
+
+namespace wavesmith::check {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+/// The code starts on line 1.
+std::string kernel(std::string_view code, std::string_view fields = "", unsigned vgprs = 8) {
+  return strformat(R"(k: {}
+      .rodata
+      .amdhsa_kernel k
+      .amdhsa_next_free_vgpr {}
+      .amdhsa_next_free_sgpr 8
+      {}
+      .end_amdhsa_kernel
+      )",
+                   code, vgprs, fields);
+}
+
+std::string call(std::string_view name) {
+  return strformat(R"(s_getpc_b64 s[4:5]
+      s_add_u32 s4, s4, {0}@rel32@lo+4
+      s_addc_u32 s5, s5, {0}@rel32@hi+12
+      s_swappc_b64 s[6:7], s[4:5]
+      )",
+                   name);
+}
+
+std::string function(std::string_view name, std::string_view code) {
+  return strformat(".text\n.type {0},@function\n{0}: s_waitcnt 0\n{1}\ns_setpc_b64 s[30:31]\n",
+                   name, code);
+}
+
+elf::Object assembled(std::string_view processor, std::string_view source) {
+  assemble::Result result =
+      assemble::assemble(InputFile::copy_of("k.s", source), options_for(processor));
+  EXPECT_TRUE(result.succeeded);
+  return std::move(result.object);
+}
+
+TEST(Allocation, ReportsEachKindOfRegister) {
+  const std::string code =
+      "v_mov_b32 v30, 1\n s_mov_b32 s70, 2\n v_accvgpr_write_b32 a9, v0\n s_endpgm";
+  EXPECT_THAT(findings("gfx942", kernel(code, ".amdhsa_accum_offset 4"), "*"),
+              ElementsAre("1 vgpr-allocation", "2 sgpr-allocation", "3 agpr-allocation"));
+  EXPECT_THAT(findings("gfx1100", kernel("v_mov_b32 v7, 1\n s_mov_b32 s70, 2\n s_endpgm"), "*"),
+              IsEmpty());
+}
+
+TEST(Allocation, KnowsTheSplitAtAccumOffset) {
+  const auto split = [](const std::string& more) {
+    return findings("gfx90a", kernel("v_mov_b32 v4, 1\n" + more, ".amdhsa_accum_offset 4"),
+                    "accum*");
+  };
+  EXPECT_THAT(split("v_accvgpr_write_b32 a0, v0"), ElementsAre("1 accum-offset"));
+  EXPECT_THAT(split("v_accvgpr_read_b32 v1, a0"), ElementsAre("1 warning accum-offset"));
+  EXPECT_THAT(split(""), ElementsAre("1 warning accum-offset"));
+}
+
+TEST(Allocation, FollowsCalls) {
+  const std::string big = function("big", "v_mov_b32 v40, 0");
+  EXPECT_THAT(findings("gfx1100", kernel(call("big") + "s_endpgm") + big, "vgpr*"),
+              ElementsAre("15 vgpr-allocation"));
+  EXPECT_THAT(findings("gfx1100", kernel("s_swappc_b64 s[6:7], s[0:1]") + big, "vgpr*"),
+              ElementsAre("11 warning vgpr-allocation"));
+  EXPECT_THAT(findings("gfx1100", kernel("s_endpgm") + big, "vgpr*"), IsEmpty());
+}
+
+TEST(Allocation, AddsUpTheStack) {
+  const auto with = [](unsigned bytes) {
+    const std::string leaf = function("leaf", "scratch_store_b64 off, v[0:1], s32 offset:8");
+    return findings("gfx1100",
+                    kernel("s_mov_b32 s32, 16\n" + call("leaf") + "s_endpgm",
+                           strformat(".amdhsa_private_segment_fixed_size {}", bytes)) +
+                        leaf,
+                    "stack*");
+  };
+  EXPECT_THAT(with(32), IsEmpty());
+  EXPECT_THAT(with(28), ElementsAre("1 stack-size"));
+}
+
+TEST(Allocation, ComparesTheDescriptorWithTheMetadata) {
+  const auto with = [](unsigned lds, unsigned vgprs) {
+    return findings("gfx900",
+                    kernel("v_mov_b32 v5, 0\n s_endpgm") + strformat(R"(.amdgpu_metadata
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - {{.name: k, .symbol: k.kd, .kernarg_segment_size: 16, .kernarg_segment_align: 8,
+     .group_segment_fixed_size: {}, .private_segment_fixed_size: 0, .wavefront_size: 64,
+     .sgpr_count: 8, .vgpr_count: {}, .max_flat_workgroup_size: 64}}
+.end_amdgpu_metadata)",
+                                                                     lds, vgprs),
+                    "*");
+  };
+  EXPECT_THAT(with(0, 6), IsEmpty());
+  EXPECT_THAT(with(64, 6), ElementsAre("1 metadata-mismatch"));
+  EXPECT_THAT(with(0, 5), ElementsAre("1 warning metadata-counts"));
+}
+
+TEST(Resources, ACycleSharesOneTotalLinkedOrNot) {
+  const elf::Object object = assembled(
+      "gfx900", function("ping", "v_mov_b32 v9, 0\n" + call("pong")) +
+                    function("pong", "s_addk_i32 s32, 0x400\n s_mov_b64 vcc, 0\n" + call("ping")) +
+                    function("alone", "s_add_i32 s32, s32, s4"));
+  const link::Input input{"k.o", &object};
+  const Bytes linked = link::link({&input, 1}, {});
+  for (const elf::Object& form : {object, elf::read_object(linked)}) {
+    const std::vector<analysis::TotalUsage> usage = Module(form).measure();
+    ASSERT_EQ(usage.size(), 3);
+    EXPECT_TRUE(usage[0].certain.recursion && usage[0].certain.vcc);
+    EXPECT_FALSE(usage[0].certain.indirect_call || usage[0].certain.dynamic_stack);
+    EXPECT_EQ(usage[1].certain.vgprs.count, 10);
+    EXPECT_EQ(usage[1].certain.stack_bytes, 16);
+    EXPECT_TRUE(usage[2].certain.dynamic_stack);
+    EXPECT_FALSE(usage[2].certain.recursion);
+  }
+}
+
+TEST(Entry, WarnsOfARegisterThatNoPathWrote) {
+  EXPECT_THAT(findings("gfx900", kernel(R"(v_mov_b32 v1, s0
+      v_xor_b32 v2, v2, v2
+      s_cbranch_execz skip
+      v_mov_b32 v3, v0
+      skip: v_add_f32 v1, v3, v4
+      v_add_f32 v1, v4, v4
+      s_mov_b32 s2, s1
+      s_endpgm)"),
+                       "*"),
+              ElementsAre("5 warning unwritten-register", "7 warning unwritten-register"));
+}
+
+TEST(Entry, WarnsOfAPathWithNoEnd) {
+  EXPECT_THAT(
+      findings("gfx900", kernel("s_cbranch_execz on\n s_endpgm\n on: v_nop\n .p2align 6"), "*"),
+      ElementsAre("3 warning runs-off-end"));
+  EXPECT_THAT(findings("gfx900", kernel("s_endpgm\n v_mov_b32 v99, 0"), "*"), IsEmpty());
+}
+
+TEST(Entry, ATrapFollowsTheAbiOfItsCodeObject) {
+  const auto trap = [](unsigned version, const std::string& before) {
+    return findings("gfx900",
+                    strformat(".amdhsa_code_object_version {}\n", version) +
+                        kernel(before + "\ns_trap 2",
+                               ".amdhsa_user_sgpr_dispatch_ptr 1\n.amdhsa_user_sgpr_queue_ptr 1"),
+                    "trap*");
+  };
+  const std::string copy = "s_mov_b64 s[0:1], s[2:3]";
+  EXPECT_THAT(trap(3, ""), ElementsAre("3 warning trap-abi"));
+  EXPECT_THAT(trap(3, copy), IsEmpty());
+  EXPECT_THAT(trap(4, ""), IsEmpty());
+  EXPECT_THAT(trap(4, copy), ElementsAre("3 warning trap-abi"));
+}
+
+TEST(Liveness, CarriesValuesAroundALoop) {
+  const elf::Object object = assembled("gfx900", R"(v_mov_b32 v1, 0
+      top: v_add_f32 v2, v1, v0
+      v_mov_b32 v3, v2
+      s_cbranch_scc1 top
+      s_endpgm)");
+  const Module module(object);
+  std::vector<unsigned> vgprs;
+  for (const analysis::LiveCounts& live : live_counts(module.decode(module.routines()[0]))) {
+    vgprs.push_back(live.vgprs);
+  }
+  EXPECT_THAT(vgprs, ElementsAre(1, 2, 3, 2, 0));
+}
+
+}  // namespace
+}  // namespace wavesmith::check
