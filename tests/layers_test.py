@@ -21,6 +21,9 @@ BUILT_ON = {
     "analysis": ["codec"],
     **{tool: ["syntax", "object", "analysis"] for tool in TOOLS if tool != "check"},
     "check": ["assemble"],  # It traces its findings back to source lines.
+    **{tool: ["syntax", "object", "analysis"] for tool in TOOLS},
+    "disassemble": ["assemble", "link"],  # It assembles its own output, to check it.
+    "inspect": ["disassemble"],
     "capi": [*TOOLS, "wavesmith"],
     "cli": TOOLS,
     "wavesmith": [],  # The public headers, in include/.

@@ -34,6 +34,7 @@ Result assemble(const InputFile& source, const Options& options,
   install_kernel_directives(assembler);
   install_kernel_code_directives(assembler);
   install_metadata_directives(assembler);
+  install_exact_directives(assembler);
   install_frame_directives(assembler);
   install_line_directives(assembler, source);
   extend(assembler);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "codec/decoder.h"
+#include "disassemble/pieces.h"
 #include "object/kernel_code.h"
 #include "support/printable.h"
 #include "syntax/instruction_printer.h"
@@ -133,7 +134,11 @@ class SectionLister {
   /// Returns its size.
   size_t list_instruction(const Target& target, uint64_t at) {
     Instruction instruction;
-    if (!decode(target, section_.data.subspan(at), instruction)) return list_unknown(at);
+    if (!decode(target, section_.data.subspan(at), instruction)) {
+      const size_t size = undecoded_size(instruction, section_.size - at);
+      for (size_t word = 0; word < size; word += kWordSize) list_unknown(at + word);
+      return size;
+    }
     if (const std::optional<int64_t> distance = branch_distance(instruction)) {
       list_branch(target, instruction, at, at + *distance);
     } else {
@@ -169,7 +174,7 @@ class SectionLister {
     out.put('\n');
   }
 
-  size_t list_unknown(uint64_t at) {
+  void list_unknown(uint64_t at) {
     const ByteView bytes = section_.data.subspan(at, std::min(kWordSize, section_.size - at));
     std::string text;
     if (bytes.size() == kWordSize) {
@@ -184,7 +189,6 @@ class SectionLister {
     out.put(std::string_view(text));
     put_comment(out, line, section_.address + at, bytes);
     out.put('\n');
-    return bytes.size();
   }
 
   void list_data(uint64_t at, uint64_t end) {

@@ -101,16 +101,23 @@ std::vector<Plan> plan_segments(std::span<OutputSection> loaded) {
   return plans;
 }
 
-void assign_addresses(std::span<const Plan> loads, uint64_t address) {
+void assign_addresses(std::span<const Plan> loads, uint64_t address, const Pins& pins) {
+  uint64_t shift = 0;
   for (const Plan& load : loads) {
-    if (&load != loads.data()) address = align_up(address, kPageSize) + address % kPageSize;
+    uint64_t lowest = &load != loads.data() ? align_up(address, kPageSize) : address;
+    if (&load != loads.data()) address = lowest + address % kPageSize;
     for (auto& [name, header] : load.sections) {
+      if (const auto pin = pins.find(name); pin != pins.end()) {
+        const uint64_t wanted = std::min(pin->second, kLargestImage);
+        if (wanted + shift < lowest) shift = align_up(lowest - wanted, kPageSize);
+        address = wanted + shift;
+      }
       header.sh_addr = align_up(address, header.sh_addralign);
       if (name == kRelroPadding) header.sh_size = align_up(address, kPageSize) - address;
       if (!lies_within(header.sh_addr, header.sh_size, kLargestImage)) {
         fail("section '{}' ends beyond the 48 bits of an address", name);
       }
-      if (name != kRelroPadding) address = header.sh_addr + header.sh_size;
+      if (name != kRelroPadding) lowest = address = header.sh_addr + header.sh_size;
     }
   }
 }
@@ -176,7 +183,7 @@ unsigned rank(const OutputSection& section) {
   return static_cast<unsigned>(place) * Count + within;
 }
 
-Layout lay_out(std::span<OutputSection> sections) {
+Layout lay_out(std::span<OutputSection> sections, const Pins& pins) {
   const auto loaded = static_cast<size_t>(std::ranges::count_if(
       sections, [](const OutputSection& section) { return section.has(SHF_ALLOC); }));
   const std::vector<Plan> plans = plan_segments(sections.first(loaded));
@@ -185,7 +192,7 @@ Layout lay_out(std::span<OutputSection> sections) {
   // A segment that turns out empty is dropped, but its place in the table stays reserved.
   const uint64_t table_size = (1 + plans.size()) * sizeof(Elf64_Phdr);
   uint64_t offset = sizeof(Elf64_Ehdr) + table_size;
-  assign_addresses(loads, offset);
+  assign_addresses(loads, offset, pins);
   for (const Plan& load : loads) offset = assign_offsets(load, offset);
   offset = pack(sections.subspan(loaded), offset);
   if (offset > kLargestFile) fail("the linked file would be larger than 4 GiB");

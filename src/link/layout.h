@@ -6,6 +6,7 @@
 #include <elf.h>
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,9 @@
 namespace wavesmith::link {
 
 inline constexpr std::string_view kRelroPadding = ".relro_padding";
+
+/// With a section's name after it, a constant that states where that section is to be loaded.
+inline constexpr std::string_view kPinPrefix = ".wavesmith.address";
 
 struct OutputSection {
   std::string_view name;
@@ -28,13 +32,17 @@ std::string_view output_name(std::string_view input_name);
 /// Sections are ordered by this, and otherwise as the inputs first name them.
 unsigned rank(const OutputSection& section);
 
+/// Addresses, by the name of the section.
+using Pins = std::map<std::string_view, uint64_t>;
+
 struct Layout {
   std::vector<Elf64_Phdr> segments;
   uint64_t section_headers_offset;
 };
 
 /// Sets the address and offset of sections that are in order and have their sizes, and the size of
-/// .relro_padding. Throws Error if they are too large.
-Layout lay_out(std::span<OutputSection> sections);
+/// .relro_padding. If a pinned section has no room at its address, it and the pinned ones after it
+/// move up by whole pages. Throws Error if they are too large.
+Layout lay_out(std::span<OutputSection> sections, const Pins& pins);
 
 }  // namespace wavesmith::link

@@ -98,6 +98,18 @@ elf::Object own_input(std::span<const Input> inputs) {
   return own;
 }
 
+Pins pinned_addresses(std::span<const Input> inputs) {
+  Pins pins;
+  for (const Input& input : inputs) {
+    for (const elf::Symbol& symbol : input.object->symbols) {
+      if (symbol.section == elf::kAbsoluteSection && symbol.name.starts_with(kPinPrefix)) {
+        pins[symbol.name.substr(kPinPrefix.size())] = symbol.value;
+      }
+    }
+  }
+  return pins;
+}
+
 class Linker {
  public:
   Linker(std::span<const Input> inputs, elf::Object& own, const Options& options)
@@ -115,7 +127,7 @@ class Linker {
     const std::string section_names = name_sections();
     output(Shstrtab).sh_size = section_names.size();
     output(Dynamic).sh_size = dynamic_entries().size() * sizeof(Elf64_Dyn);
-    const Layout layout = lay_out(outputs);
+    const Layout layout = lay_out(outputs, pinned_addresses(symbols_.inputs()));
 
     file_.resize(layout.section_headers_offset + (1 + outputs.size()) * sizeof(Elf64_Shdr));
     sections_.copy_contents(file_);

@@ -91,7 +91,8 @@ bool SymbolTables::is_listed(const Reference& local) const {
   const elf::Symbol& symbol = *local.symbol;
   if (symbol.binding != STB_LOCAL || symbol.name.empty() || symbol.type == STT_SECTION)
     return false;
-  if (!symbol.in_section()) return symbol.section != SHN_UNDEF;
+  if (!symbol.in_section())
+    return symbol.section != SHN_UNDEF && !symbol.name.starts_with(kPinPrefix);
   // An assembler keeps temporary labels of mergeable sections only for the linker's sake.
   const elf::Section& section = symbols_.inputs()[local.file].object->sections[symbol.section];
   if ((section.flags & SHF_MERGE) != 0 && symbol.name.starts_with(".L")) return false;

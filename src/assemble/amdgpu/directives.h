@@ -17,4 +17,7 @@ void install_kernel_code_directives(Assembler& assembler);
 /// The metadata of HSA and PAL.
 void install_metadata_directives(Assembler& assembler);
 
+/// The .wavesmith_ directives that `dis` writes where LLVM's syntax falls short.
+void install_exact_directives(Assembler& assembler);
+
 }  // namespace wavesmith::assemble

@@ -1,11 +1,13 @@
 // .amdhsa_kernel and .amdgpu_lds. A descriptor whose values are all known is written at once; one
 // that names later symbols is written as zeros, and patched after layout.
 #include <algorithm>
+#include <utility>
 
 #include "assemble/amdgpu/common.h"
 #include "assemble/amdgpu/directives.h"
 #include "assemble/fixups.h"
 #include "object/descriptor.h"
+#include "support/bits.h"
 #include "support/spelling.h"
 
 namespace wavesmith::assemble {
@@ -35,6 +37,7 @@ struct Kernel {
   std::array<const char*, object::kFieldCount> places{};  ///< Of the values that are stated.
   std::vector<LateValue> late;
   Location location;
+  object::DescriptorBytes extra_bits{};
 };
 
 [[noreturn]] void refuse_unknown_field(std::string_view word) {
@@ -53,6 +56,7 @@ class KernelDirectives : public Extension {
   explicit KernelDirectives(Assembler& as) : as_(as) {
     as.add_directive(".amdhsa_kernel", [this](Cursor& c) { read_kernel(c); }, Echo::ByHandler);
     as.add_directive(".amdgpu_lds", [this](Cursor& c) { declare_lds(c); });
+    as.add_directive(".wavesmith_descriptor_bits", [this](Cursor& c) { read_extra_bits(c); });
   }
 
   void end_of_source() override {
@@ -74,8 +78,29 @@ class KernelDirectives : public Extension {
   }
 
  private:
-  /// LLVM does not check values that come late, so a fault in those is only a warning.
+  /// OFFSET, BITS: to be set in that word of the next descriptor.
+  void read_extra_bits(Cursor& cursor) {
+    const char* where = cursor.position();
+    const auto offset = static_cast<uint64_t>(as_.parse_number(cursor));
+    if (offset % sizeof(uint32_t) != 0 || offset >= object::kDescriptorSize ||
+        offset - object::kEntryOffsetPosition < sizeof(int64_t)) {
+      fail_at(where, "expected the offset of a descriptor's word: 0 to 12 or 24 to 60, in fours");
+    }
+    cursor.expect(',');
+    where = cursor.position();
+    const int64_t bits = as_.parse_number(cursor);
+    if (!fits_unsigned(bits, 32)) fail_at(where, "expected 32 bits, not {:#x}", bits);
+    store(&extra_bits_[offset], static_cast<uint32_t>(bits));
+  }
+
   object::DescriptorBytes encode(Kernel& kernel) {
+    object::DescriptorBytes bytes = encode_fields(kernel);
+    for (size_t i = 0; i < bytes.size(); ++i) bytes[i] |= kernel.extra_bits[i];
+    return bytes;
+  }
+
+  /// LLVM does not check values that come late, so a fault in those is only a warning.
+  object::DescriptorBytes encode_fields(Kernel& kernel) {
     try {
       return kernel.descriptor.encode();
     } catch (const object::FieldError& error) {
@@ -104,6 +129,7 @@ class KernelDirectives : public Extension {
     cursor.expect_end();
     Block block(as_, ".end_amdhsa_kernel");
     Kernel kernel{{as_.target(), as_.format().version}, block.opening()};
+    kernel.extra_bits = std::exchange(extra_bits_, {});
     Field last{};
     if (!block.for_each_line([&](Cursor& line) { last = read_field(kernel, line, last); })) return;
     require(as_, Needs::HsaFromV3, kernel.opening);
@@ -212,6 +238,7 @@ class KernelDirectives : public Extension {
   Assembler& as_;
   std::vector<Kernel> waiting_;
   std::vector<Symbol*> lds_symbols_;
+  object::DescriptorBytes extra_bits_{};
 };
 
 }  // namespace

@@ -1,0 +1,107 @@
+// Both files are described as sorted lists of facts, so that the order of their tables is no
+// matter.
+#include "disassemble/rebuild.h"
+
+#include <algorithm>
+
+#include "assemble/assemble.h"
+#include "disassemble/pieces.h"
+#include "elf/reader.h"
+#include "elf/writer.h"
+#include "link/linker.h"
+#include "support/error.h"
+#include "support/printable.h"
+
+namespace wavesmith::disassemble {
+namespace {
+
+std::vector<const elf::Section*> loaded_sections(const Program& original,
+                                                 const elf::Object& object) {
+  std::vector<const elf::Section*> sections;
+  for (const elf::Section& section : object.sections) {
+    const bool is_used = (section.flags & SHF_ALLOC) != 0 || section.type == SHT_NOTE;
+    if (is_used && section.size != 0 && !is_generated(original, section)) {
+      sections.push_back(&section);
+    }
+  }
+  std::ranges::stable_sort(sections, {}, &elf::Section::name);
+  return sections;
+}
+
+std::string_view section_name(const elf::Object& object, const elf::Symbol& symbol) {
+  return symbol.in_section() ? object.sections[symbol.section].name : "";
+}
+
+auto relocation_facts(const elf::Object& object, const elf::Section& section) {
+  std::vector<std::tuple<uint64_t, uint32_t, std::string_view, int64_t>> facts;
+  for (const auto& [offset, type, index, addend] : section.relocations) {
+    const elf::Symbol& symbol = object.symbols[index];
+    facts.emplace_back(offset, type,
+                       symbol.type == STT_SECTION ? section_name(object, symbol) : symbol.name,
+                       addend);
+  }
+  std::ranges::sort(facts);
+  return facts;
+}
+
+auto symbol_facts(const elf::Object& object) {
+  std::vector<
+      std::tuple<std::string_view, std::string_view, uint64_t, uint64_t, uint8_t, uint8_t, uint8_t>>
+      facts;
+  for (const elf::Symbol& symbol : object.symbols) {
+    if (symbol.binding == STB_LOCAL) continue;
+    facts.emplace_back(symbol.name, section_name(object, symbol), symbol.value, symbol.size,
+                       symbol.binding, symbol.type, symbol.other);
+  }
+  std::ranges::sort(facts);
+  return facts;
+}
+
+/// Throws Error at the first difference.
+void compare(const Program& original, const elf::Object& got) {
+  const elf::Object& want = original.object();
+  if (std::tie(want.type, want.os_abi, want.abi_version, want.flags) !=
+      std::tie(got.type, got.os_abi, got.abi_version, got.flags)) {
+    fail("the ELF header differs");
+  }
+  const std::vector<const elf::Section*> wanted = loaded_sections(original, want);
+  const std::vector<const elf::Section*> gotten = loaded_sections(original, got);
+  if (!std::ranges::equal(wanted, gotten, {}, &elf::Section::name, &elf::Section::name)) {
+    fail("it has other sections");
+  }
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    const elf::Section& left = *wanted[i];
+    const elf::Section& right = *gotten[i];
+    if (std::tie(left.type, left.flags, left.size) !=
+        std::tie(right.type, right.flags, right.size)) {
+      fail("the type, flags or size of {} differ", left.name);
+    }
+    if (!std::ranges::equal(left.data, right.data)) {
+      const auto at = std::ranges::mismatch(left.data, right.data).in1 - left.data.begin();
+      fail("the byte at {}+{:#x} differs", left.name, at);
+    }
+    if (relocation_facts(want, left) != relocation_facts(got, right)) {
+      fail("the relocations of {} differ", left.name);
+    }
+  }
+  if (symbol_facts(want) != symbol_facts(got)) fail("the global symbols differ");
+}
+
+}  // namespace
+
+std::optional<std::string> find_rebuild_fault(const Program& original,
+                                              std::string_view source) try {
+  assemble::Options options;
+  options.warnings = assemble::Warnings::Ignore;
+  const assemble::Result result = assemble::assemble(InputFile::copy_of("source", source), options);
+  if (!result.succeeded) fail("{}", result.diagnostics.at(0).message);
+  const link::Input input{"source", &result.object};
+  const Bytes file =
+      original.is_linked() ? link::link({&input, 1}) : elf::write_object(result.object);
+  compare(original, elf::read_object(file));
+  return std::nullopt;
+} catch (const Error& error) {
+  return printable(error.what());
+}
+
+}  // namespace wavesmith::disassemble

@@ -1,0 +1,14 @@
+// Assembles a source again, and compares the result with the file that it came from.
+#pragma once
+
+#include <string>
+
+#include "disassemble/program.h"
+
+namespace wavesmith::disassemble {
+
+/// The first way in which the rebuilt file differs in its header, loaded sections, relocations or
+/// global symbols; nothing if it does not.
+std::optional<std::string> find_rebuild_fault(const Program& original, std::string_view source);
+
+}  // namespace wavesmith::disassemble
