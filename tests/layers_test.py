@@ -19,9 +19,8 @@ BUILT_ON = {
     "metadata": ["support"],
     "object": ["elf", "metadata", "isa"],
     "analysis": ["codec"],
-    **{tool: ["syntax", "object", "analysis"] for tool in TOOLS if tool != "check"},
+    **{tool: ["syntax", "object", "analysis"] for tool in ("assemble", "link")},
     "check": ["assemble"],  # It traces its findings back to source lines.
-    **{tool: ["syntax", "object", "analysis"] for tool in TOOLS},
     "disassemble": ["assemble", "link"],  # It assembles its own output, to check it.
     "inspect": ["disassemble"],
     "capi": [*TOOLS, "wavesmith"],

@@ -9,6 +9,7 @@ namespace wavesmith::cli {
 int run_as(Arguments arguments);
 int run_bundle(Arguments arguments);
 int run_check(Arguments arguments);
+int run_diff(Arguments arguments);
 int run_dis(Arguments arguments);
 int run_extract(Arguments arguments);
 int run_help(Arguments arguments);

@@ -27,6 +27,7 @@ constexpr Command kCommands[] = {
     {"dis", run_dis, "Turn a binary into source that rebuilds it, or into a listing"},
     {"check", run_check, "Find missing waits, hazards and wrong register counts"},
     {"info", run_info, "List kernels with their registers, memory and occupancy"},
+    {"diff", run_diff, "Compare two binaries kernel by kernel"},
     {"extract", run_extract, "Unpack the code objects of a fat binary"},
     {"bundle", run_bundle, "Pack code objects into an offload bundle"},
     {"replace", run_replace, "Put a rebuilt code object into a copy of a fat binary"},
