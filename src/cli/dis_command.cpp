@@ -36,6 +36,8 @@ Request parse_request(Arguments arguments, OptionParser& parser) {
   parser.flag("--listing", "Print addresses and words, as llvm-objdump -d does", request.listing);
   parser.flag("--keep-debug", "Keep debug sections in the source, as data",
               request.source.keep_debug);
+  parser.flag("--portable", "Keep unused bits as data, so that LLVM rebuilds them too",
+              request.source.portable);
   parser.flag("--raw", "The file is bare machine code; needs -mcpu", raw);
   parser.value("-mcpu", "ID", "The processor or target ID of bare code",
                [&](const std::string& id) { request.raw_target = Target::from_id(id); });

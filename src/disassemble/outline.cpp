@@ -29,6 +29,7 @@ Outline::Outline(const Program& program, const OutlineOptions& options)
       names_(program),
       pieces_(split_into_pieces(program)),
       references_(find_references(program, pieces_, options.got)),
+      portable_(options.portable),
       excerpt_(options.wanted != nullptr),
       included_(pieces_.size()) {
   choose_pieces(options);
@@ -177,7 +178,8 @@ void Outline::add_block(const Piece& piece) {
       load<object::DescriptorBytes>(&program_.section(piece.section).data[piece.start]);
   const auto fields =
       object::KernelDescriptor::decode(bytes, program_.target(), program_.format().version);
-  if (const std::optional<object::DescriptorBytes> extra = extra_bits(fields, bytes)) {
+  const std::optional<object::DescriptorBytes> extra = extra_bits(fields, bytes);
+  if (extra && (!portable_ || *extra == object::DescriptorBytes{})) {
     blocks_.emplace(piece.symbol, KernelBlock{entry, fields, *extra});
     entry_visibility_[entry] = piece.symbol->visibility();
   }

@@ -29,6 +29,7 @@ struct KernelBlock {
 struct OutlineOptions {
   SymbolFilter wanted;
   bool keep_debug = false;
+  bool portable = false;
   Got got = Got::Generated;
 };
 
@@ -40,6 +41,9 @@ class Outline {
   const Names& names() const { return names_; }
   const References& references() const { return references_; }
   std::span<const Piece> pieces() const { return pieces_; }
+
+  /// True if unused bits are to be kept as data, and not by directives of our own.
+  bool is_portable() const { return portable_; }
 
   /// True if only some functions were asked for. They come with whatever they refer to.
   bool is_excerpt() const { return excerpt_; }
@@ -69,6 +73,7 @@ class Outline {
   Names names_;
   std::vector<Piece> pieces_;
   References references_;
+  bool portable_;
   bool excerpt_;
   std::vector<bool> included_;
   std::set<const elf::Symbol*> referenced_;

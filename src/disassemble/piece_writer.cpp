@@ -21,6 +21,14 @@ uint64_t linker_suffix(const Program& program, const Piece& piece) {
   return ends_frames ? kWordSize : 0;
 }
 
+std::string words_text(const Instruction& instruction) {
+  std::string text;
+  for (size_t at = 0; at < instruction.size; at += kWordSize) {
+    text += strformat("{}{:#010x}", at == 0 ? "" : ", ", load<uint32_t>(&instruction.bytes()[at]));
+  }
+  return text;
+}
+
 /// Stands for any name when only the form of an operand matters.
 ExpressionNames placeholders(const Reference& reference) {
   return {"target", reference.kind == Reference::Kind::Difference ? "anchor" : ""};
@@ -170,8 +178,7 @@ void PieceWriter::write_block(const KernelBlock& block) {
       text += strformat("\t.wavesmith_descriptor_bits {}, {:#010x}\n", at, bits);
     }
   }
-  if (!text.empty()) out_.put(guarded(text));
-  text = strformat("\t.amdhsa_kernel {}\n", outline_.names().of(*block.entry).text);
+  text += strformat("\t.amdhsa_kernel {}\n", outline_.names().of(*block.entry).text);
   block.fields.print(text, "\t\t");
   out_.put(text + "\t.end_amdhsa_kernel\n");
 }
@@ -216,7 +223,12 @@ bool PieceWriter::write_instruction(const Target& target, const Item& item) {
   if (const std::optional<int64_t> distance = branch_distance(item.instruction)) {
     return write_branch(target, item, *distance);
   }
-  if (!proofreader_.rebuilds(target, item.instruction)) return false;
+  if (!proofreader_.rebuilds(target, item.instruction)) {
+    if (outline_.is_portable() ||
+        !proofreader_.differs_only_in_unused_bits(target, item.instruction))
+      return false;
+    out_.print("\t.wavesmith_encoding {}\n", words_text(item.instruction));
+  }
   if (reads_pc(item.instruction) &&
       outline_.references().unfollowed.contains({piece_.section, item.offset})) {
     write_line(target, item, {}, "offsets from this address do not follow edits");
@@ -285,11 +297,7 @@ void PieceWriter::write_as_data(const Target& target, const Item& item) {
     out_.print("\t{}\n", comment);
     return write_data(item.offset, item.end());
   }
-  for (uint64_t at = item.offset; at < item.end(); at += kWordSize) {
-    out_.print("{} {:#010x}", at == item.offset ? "\t.long" : ",",
-               load<uint32_t>(&section_.data[at]));
-  }
-  out_.print("  {}\n", comment);
+  out_.print("\t.long {}  {}\n", words_text(item.instruction), comment);
 }
 
 /// Where the filler words at the end of the piece begin, with nothing pointing past that.

@@ -40,12 +40,25 @@ bool Proofreader::parse(const Target& target) {
   return !warned_;
 }
 
-bool Proofreader::rebuilds(const Target& target, const Instruction& instruction,
-                           std::string_view symbolic, Gap gap) {
+void Proofreader::print(const Target& target, const Instruction& instruction,
+                        std::string_view symbolic) {
   make_room(symbolic.size());
   TextWriter out(line_.data());
   print_instruction(target, instruction, out, symbolic);
   length_ = out.end() - line_.data();
+}
+
+bool Proofreader::differs_only_in_unused_bits(const Target& target,
+                                              const Instruction& instruction) {
+  print(target, instruction, {});
+  return parse(target) && parsed_.fixup.kind == FixupKind::None &&
+         parsed_.instruction.size == instruction.size &&
+         instruction_text(target, parsed_.instruction) == text();
+}
+
+bool Proofreader::rebuilds(const Target& target, const Instruction& instruction,
+                           std::string_view symbolic, Gap gap) {
+  print(target, instruction, symbolic);
   if (!parse(target) || fixup_size(parsed_.fixup.kind) != gap.size) return false;
   if (gap.size != 0) {
     if (parsed_.fixup.offset != gap.offset) return false;

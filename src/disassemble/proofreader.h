@@ -19,7 +19,10 @@ class Proofreader : private WarningSink {
   bool rebuilds(const Target& target, const Instruction& instruction,
                 std::string_view symbolic = {}, Gap gap = {});
 
-  /// The text that `rebuilds` last judged.
+  /// True if the text gives another encoding of the same length, which reads the same.
+  bool differs_only_in_unused_bits(const Target& target, const Instruction& instruction);
+
+  /// The text that was last judged.
   std::string_view text() const { return {line_.data(), length_}; }
 
   /// False for a name that an operand would take for something else, such as "vcc".
@@ -28,6 +31,7 @@ class Proofreader : private WarningSink {
  private:
   void warn(const char* /*where*/, std::string /*message*/) override { warned_ = true; }
   void make_room(size_t size);
+  void print(const Target& target, const Instruction& instruction, std::string_view symbolic);
   bool parse(const Target& target);
 
   ExpressionContext expressions_;

@@ -10,8 +10,9 @@ namespace wavesmith::disassemble {
 
 Source make_source(const Program& program, const SourceOptions& options) {
   const auto write = [&](Got got) {
-    return write_source(Outline(program, {options.wanted, options.keep_debug, got}),
-                        options.threads);
+    return write_source(
+        Outline(program, {options.wanted, options.keep_debug, options.portable, got}),
+        options.threads);
   };
   std::string text = write(Got::Generated);
   if (options.wanted) return {std::move(text)};

@@ -10,6 +10,7 @@ namespace wavesmith::disassemble {
 struct SourceOptions {
   SymbolFilter wanted;      ///< Gives only these functions, and what they use.
   bool keep_debug = false;  ///< Includes the .debug sections, as data.
+  bool portable = false;    ///< Keeps unused bits as data, which any assembler rebuilds.
   unsigned threads = 1;     ///< 0: one for each core.
 };
 

@@ -43,6 +43,22 @@ std::string type_text(uint32_t type) {
   return strformat("{:#x}", type);
 }
 
+/// Empty macros by which other assemblers can pass over those of our directives that the text uses.
+std::string stand_in_macros(std::string_view text) {
+  std::string macros;
+  const auto define = [&](std::string_view name) {
+    if (text.find(strformat("\t{} ", name)) == text.npos) return;
+    macros += strformat("\t.macro {} operands:vararg\n\t.endm\n", name);
+  };
+  define(".wavesmith_encoding");
+  define(".wavesmith_descriptor_bits");
+  if (!macros.empty()) {
+    macros += "\t.warning \"unused bits will differ; 'wavesmith dis --portable' keeps them\"\n";
+  }
+  define(".wavesmith_wave_size");
+  return macros.empty() ? "" : "\t.ifndef .wavesmith\n" + macros + "\t.endif\n";
+}
+
 /// A piece, and the directives that must come before it.
 struct Step {
   const Piece* piece;
@@ -60,10 +76,14 @@ class SourceWriter {
 
   std::string write(unsigned threads) {
     write_target();
+    out_.flush();
+    const size_t after_target = text_.size();
+    out_.put(switch_wave_size(program_.target()));
     if (program_.is_linked()) write_symbol_order();
     write_pieces(threads);
     write_other_symbols();
     out_.flush();
+    text_.insert(after_target, stand_in_macros(text_));
     return std::move(text_);
   }
 
@@ -90,7 +110,6 @@ class SourceWriter {
       out_.print("\t.wavesmith_elf_flags {:#x}\n", program_.object().flags);
     }
     wave32_ = named.target.wave32;
-    out_.put(switch_wave_size(program_.target()));
   }
 
   /// The linker orders its tables by where each symbol is first named.
@@ -117,7 +136,7 @@ class SourceWriter {
 
   std::string switch_wave_size(const Target& target) {
     if (std::exchange(wave32_, target.wave32) == target.wave32) return {};
-    return guarded(strformat("\t.wavesmith_wave_size {}\n", target.wave_size()));
+    return strformat("\t.wavesmith_wave_size {}\n", target.wave_size());
   }
 
   std::string open_section(uint32_t index) {

@@ -155,8 +155,4 @@ void write_commented(std::string_view text, TextStream& out) {
   }
 }
 
-std::string guarded(std::string_view lines) {
-  return strformat("\t.ifdef .wavesmith\n{}\t.endif\n", lines);
-}
-
 }  // namespace wavesmith::disassemble

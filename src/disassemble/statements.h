@@ -39,7 +39,4 @@ void write_strings(ByteView bytes, TextStream& out);
 /// Each line of the text as a comment.
 void write_commented(std::string_view text, TextStream& out);
 
-/// Lines that LLVM's assembler is to pass over.
-std::string guarded(std::string_view lines);
-
 }  // namespace wavesmith::disassemble
