@@ -33,7 +33,7 @@ bool Proofreader::parse(const Target& target) {
   try {
     Cursor cursor(line_.data());
     const std::string_view mnemonic = cursor.take_identifier();
-    parse_instruction({target, expressions_, *this}, mnemonic, cursor, parsed_);
+    parse_instruction({target, expressions_, *this, mnemonics_}, mnemonic, cursor, parsed_);
   } catch (const Error&) {
     return false;
   }

@@ -35,6 +35,7 @@ class Proofreader : private WarningSink {
   bool parse(const Target& target);
 
   ExpressionContext expressions_;
+  MnemonicTable mnemonics_;
   ParsedInstruction parsed_;
   std::string line_;
   size_t length_ = 0;
