@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "analysis/function.h"
@@ -35,10 +36,7 @@ template <typename State, typename Transfer>
 class ForwardFlow {
  public:
   ForwardFlow(const Function& function, Transfer& transfer)
-      : function_(function),
-        transfer_(transfer),
-        states_(function.order.size()),
-        changed_(function.order.size()) {}
+      : function_(function), transfer_(transfer), states_(function.order.size()) {}
 
   void run(const State& at_entry, const State& at_roots) {
     if (function_.blocks[0].rank != kNoIndex) offer(0, at_entry);
@@ -61,7 +59,7 @@ class ForwardFlow {
     std::optional<State>& known = states_[rank];
     if (known && !known->join(state)) return;
     if (!known) known = state;
-    changed_[rank] = true;
+    if (rank < settling_end_) stale_.insert(rank);
   }
 
   void visit(Index rank, State state, bool settled) {
@@ -72,23 +70,26 @@ class ForwardFlow {
     }
   }
 
+  /// Sweeps forward over the blocks whose state has changed, again and again.
   void settle(Index first, Index end) {
-    for (bool again = true; again;) {
-      again = false;
-      for (Index rank = first; rank < end; ++rank) {
-        const std::optional<State>& state = states_[rank];
-        if (!changed_[rank] || !state) continue;
-        changed_[rank] = false;
-        again = true;
-        visit(rank, *state, false);
-      }
+    if (first == end) return;
+    settling_end_ = end;
+    for (Index rank = first; rank < end; ++rank) {
+      if (states_[rank]) stale_.insert(rank);
     }
+    for (Index rank = first; !stale_.empty(); ++rank) {
+      const auto next = stale_.lower_bound(rank);
+      rank = stale_.extract(next == stale_.end() ? stale_.begin() : next).value();
+      if (const std::optional<State>& state = states_[rank]) visit(rank, *state, false);
+    }
+    settling_end_ = 0;
   }
 
   const Function& function_;
   Transfer& transfer_;
   std::vector<std::optional<State>> states_;  ///< At the start of each block, by rank.
-  std::vector<bool> changed_;
+  std::set<Index> stale_;
+  Index settling_end_ = 0;
 };
 
 }  // namespace detail

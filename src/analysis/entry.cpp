@@ -69,16 +69,7 @@ RegisterSet written_at_entry(const Processor& processor, const EntryState& entry
   return written;
 }
 
-/// The last step of the trap's block that writes s0; null if none does.
-const Step* trap_argument(const Function& kernel, const Block& block, Index trap) {
-  for (Index step = trap; step-- > block.first;) {
-    for (const Access& access : kernel.accesses(step)) {
-      if (access.writes && access.first == 0) return &kernel.steps[step];
-    }
-  }
-  return nullptr;
-}
-
+/// `argument` is the last step of the trap's block that wrote s0, or null.
 std::string trap_fault(const Function& kernel, const EntryState& entry, const Step* argument) {
   if (entry.hsa_version >= 4 && kernel.target.has(Feature::Gfx9)) {
     const bool passes_queue = argument != nullptr && argument->opcode() == Opcode::SMovB64 &&
@@ -135,12 +126,16 @@ void check_traps(const Function& kernel, const EntryState& entry, Findings& find
   if (entry.hsa_version == 0) return;
   for (const Index number : kernel.order) {
     const Block& block = kernel.blocks[number];
+    const Step* argument = nullptr;
     for (Index index = block.first; index < block.end; ++index) {
       const Step& step = kernel.steps[index];
+      for (const Access& access : kernel.accesses(step)) {
+        if (access.writes && access.first == 0) argument = &step;
+      }
       if (step.opcode() != Opcode::STrap || step.instruction.get(Field::Simm16) != kAbortTrap) {
         continue;
       }
-      std::string fault = trap_fault(kernel, entry, trap_argument(kernel, block, index));
+      std::string fault = trap_fault(kernel, entry, argument);
       if (!fault.empty()) warn(findings, kTrapAbi, index, 0, std::move(fault));
     }
   }

@@ -47,7 +47,6 @@ Buffer Sources::add_file(const InputFile& file, const char* caller) {
   // InputFile supplies the last newline, if the file lacks it.
   const size_t size = text.size() + (text.ends_with('\n') ? 0 : 1);
   added.buffer = {text.data(), text.data() + size, added.contents.name(), caller};
-  added.counted_to = text.data();
   return added.buffer;
 }
 
@@ -65,26 +64,27 @@ const Sources::File* Sources::file_of(const char* where) const {
 
 const Buffer* Sources::buffer_of(const char* where) const {
   if (const File* file = file_of(where)) return &file->buffer;
-  // Places are mostly asked for in order, so search outward from the last answer.
-  last_found_ = std::min(last_found_, stack_.size());
-  for (size_t step = 0; step <= stack_.size(); ++step) {
-    for (const size_t index : {last_found_ + step, last_found_ - step, stack_.size() - step}) {
-      if (index >= stack_.size() || !holds(stack_[index], where)) continue;
-      last_found_ = index;
-      return &stack_[index];
-    }
+  // Those that are not kept are few: no more than macros nest.
+  for (size_t index = stack_.size(); index-- > kept_.buffers;) {
+    if (holds(stack_[index], where)) return &stack_[index];
   }
-  return nullptr;
+  for (size_t index = kept_by_start_.size(); index < kept_.buffers; ++index) {
+    kept_by_start_.emplace(stack_[index].begin, index);
+  }
+  const auto found = kept_by_start_.lower_bound(where);
+  if (found == kept_by_start_.end() || !holds(stack_[found->second], where)) return nullptr;
+  return &stack_[found->second];
 }
 
 uint32_t Sources::physical_line(const File& file, const char* where) {
-  if (where >= file.counted_to) {
-    file.counted_line += count_lines(file.counted_to, where);
-  } else {
-    file.counted_line -= count_lines(where, file.counted_to);
+  std::vector<const char*>& starts = file.line_starts;
+  if (starts.empty()) {
+    starts.push_back(file.buffer.begin);
+    for (const char* at = file.buffer.begin; at != file.buffer.end; ++at) {
+      if (*at == '\n') starts.push_back(at + 1);
+    }
   }
-  file.counted_to = where;
-  return file.counted_line;
+  return static_cast<uint32_t>(std::ranges::upper_bound(starts, where) - starts.begin());
 }
 
 Position Sources::position(const char* where) const {

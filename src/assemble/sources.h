@@ -85,8 +85,7 @@ class Sources {
   struct File {
     InputFile contents;
     Buffer buffer;
-    mutable const char* counted_to = nullptr;  ///< Where the last line count stopped.
-    mutable uint32_t counted_line = 1;
+    mutable std::vector<const char*> line_starts;  ///< Listed when first needed.
   };
   struct LineMarker {
     std::string file;
@@ -108,7 +107,7 @@ class Sources {
   Arena text_;
   std::vector<Buffer> stack_;
   Mark kept_;
-  mutable size_t last_found_ = 0;
+  mutable std::map<const char*, size_t, std::greater<>> kept_by_start_;  ///< Filled as needed.
 };
 
 }  // namespace wavesmith::assemble

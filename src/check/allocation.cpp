@@ -107,9 +107,9 @@ class AllocationChecker {
     if (allocated.vgprs && !usage.dynamic_vgprs) check_vectors(usage, *allocated.vgprs, severity);
     const unsigned reserved = reserved_sgprs(usage);
     if (!allocated.sgprs || usage.sgprs.count + reserved <= *allocated.sgprs) return;
-    // From gfx8 the hardware hands out 16 at a time, which may be 8 more than the descriptor asks.
+    // gfx9 hands out 16 at a time, which may be 8 more than the descriptor asks.
     constexpr uint64_t kGranule = 16;
-    if (target_.has(Feature::Gfx8) &&
+    if (target_.has(Feature::Gfx9) &&
         usage.sgprs.count + reserved <= align_up(*allocated.sgprs, kGranule)) {
       severity = Severity::Warning;
     }

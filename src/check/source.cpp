@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "assemble/assembler.h"
 #include "generated/opcodes.h"
@@ -35,13 +36,6 @@ struct Statement {
   auto position() const { return std::pair(location.anchor->section, offset()); }
 };
 
-/// A run of code in which an insertion would falsify a distance that is written as a number.
-struct RigidSpan {
-  uint32_t section;
-  uint64_t after;
-  uint64_t last;
-};
-
 class SourceChecker final : public assemble::Extension {
  public:
   explicit SourceChecker(Assembler& assembler) : assembler_(assembler) { assembler.watch(*this); }
@@ -63,7 +57,7 @@ class SourceChecker final : public assemble::Extension {
     }
     const Module module(object, &assembler_.target());
     std::vector<Fault> faults = check_module(module, *options_).faults;
-    if (!faults.empty()) find_rigid_spans();
+    if (!faults.empty()) find_rigid_statements();
     for (Fault& fault : faults) trace(module, std::move(fault));
   }
 
@@ -95,23 +89,23 @@ class SourceChecker final : public assemble::Extension {
     return 4 * (static_cast<int16_t>(operand->bits.get(instruction.bits)) + 1);
   }
 
-  void find_rigid_spans() {
+  /// Marks the statements before which an insertion would falsify such a count.
+  void find_rigid_statements() {
+    rigid_.assign(statements_.size() + 1, 0);
     for (const Statement& statement : statements_) {
       if (statement.counted_bytes == 0) continue;
-      const auto [section, offset] = statement.position();
-      const uint64_t other =
-          std::max<int64_t>(static_cast<int64_t>(offset) + statement.counted_bytes, 0);
-      // A forward branch to the victim would land on what is inserted before it, as it should.
-      rigid_spans_.push_back(other > offset ? RigidSpan{section, offset, other - 1}
-                                            : RigidSpan{section, other - 1, offset});
+      const auto first_from = [&](int64_t bytes) {
+        const int64_t offset =
+            std::max<int64_t>(static_cast<int64_t>(statement.offset()) + bytes, 0);
+        const std::pair<uint32_t, uint64_t> position(statement.position().first, offset);
+        return std::ranges::lower_bound(statements_, position, {}, &Statement::position) -
+               statements_.begin();
+      };
+      // A forward branch to a victim would land on what is inserted before it, as it should.
+      ++rigid_[first_from(std::min(statement.counted_bytes, 1))];
+      --rigid_[first_from(std::max(statement.counted_bytes, 1))];
     }
-  }
-
-  bool is_rigid(const Statement& statement) const {
-    return std::ranges::any_of(rigid_spans_, [&](const RigidSpan& span) {
-      return span.section == statement.location.anchor->section &&
-             statement.offset() - span.after - 1 < span.last - span.after;
-    });
+    std::partial_sum(rigid_.begin(), rigid_.end(), rigid_.begin());
   }
 
   /// Null for bytes that were written as data.
@@ -142,7 +136,7 @@ class SourceChecker final : public assemble::Extension {
     if (victim != nullptr) {
       fault.victim.source = sources.describe(fault.severity, victim->where, "");
       const assemble::WrittenLine line = sources.written_line(victim->where);
-      if (!fault.remedy.empty() && line.in_main_file && !is_rigid(*victim)) {
+      if (!fault.remedy.empty() && line.in_main_file && rigid_[victim - statements_.data()] == 0) {
         outcome_->insertions.push_back({line.number, line.column, fault.pass, fault.remedy});
       }
     }
@@ -153,7 +147,7 @@ class SourceChecker final : public assemble::Extension {
   SourceOutcome* outcome_ = nullptr;
   const Options* options_ = nullptr;
   std::vector<Statement> statements_;
-  std::vector<RigidSpan> rigid_spans_;
+  std::vector<int> rigid_;  ///< For each statement, how many counts pass over its start.
   Location last_getpc_;
 };
 
