@@ -23,6 +23,7 @@
 #include "assemble/listing.h"
 #include "assemble/output.h"
 #include "assemble/preprocessor.h"
+#include "assemble/recent_instructions.h"
 #include "assemble/reporter.h"
 #include "syntax/expression_context.h"
 
@@ -156,6 +157,8 @@ class Assembler {
   bool read_unusual_start(Cursor& cursor);
   bool read_definition(std::string_view name, Cursor& cursor);
   void run_keyword(const Keyword& keyword, Cursor& cursor);
+  void parse_or_recall(const Target& target, std::string_view mnemonic, Cursor& cursor,
+                       ParsedInstruction& parsed);
   void read_instruction(std::string_view mnemonic, Cursor& cursor);
   void report_bad_statement(const char* where, const char* message);
 
@@ -177,6 +180,7 @@ class Assembler {
   ExpressionContext expressions_;
   Keywords keywords_;
   MnemonicTable mnemonics_;
+  RecentInstructions recent_;
   Preprocessor input_;
   Output output_;
   std::optional<Listing> listing_;

@@ -101,11 +101,26 @@ void Assembler::assign(Symbol& symbol, Value value, bool redefinable) {
   }
 }
 
+[[gnu::always_inline]] inline void Assembler::parse_or_recall(const Target& target,
+                                                              std::string_view mnemonic,
+                                                              Cursor& cursor,
+                                                              ParsedInstruction& parsed) {
+  const ParseContext context{target, expressions_, reporter_, mnemonics_};
+  // The lines of macros are full of symbols, and so could seldom be recalled.
+  if (input_.is_expanding()) return parse_instruction(context, mnemonic, cursor, parsed);
+  const std::string_view line(mnemonic.data(), newline_from(mnemonic.data()));
+  RecentInstructions::Slot* slot = recent_.slot_for(target, line);
+  if (slot != nullptr && slot->recall(line, parsed)) return cursor.seek(line.end());
+  parse_instruction(context, mnemonic, cursor, parsed);
+  const bool ends_on_this_line = cursor.position() <= line.end();
+  if (slot != nullptr && parsed.is_repeatable && ends_on_this_line) slot->keep(line, parsed);
+}
+
 [[gnu::always_inline]] inline void Assembler::read_instruction(std::string_view mnemonic,
                                                                Cursor& cursor) {
   const Target& chosen = target_ ? *target_ : target();
   ParsedInstruction parsed;
-  parse_instruction({chosen, expressions_, reporter_, mnemonics_}, mnemonic, cursor, parsed);
+  parse_or_recall(chosen, mnemonic, cursor, parsed);
   for (Extension* watcher : watchers_) watcher->on_instruction(mnemonic.data(), parsed);
   output_.emit_instruction(parsed);
   if (parsed.fixup.kind == FixupKind::Branch16 && chosen.has(Feature::Branch3fBug))

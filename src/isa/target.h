@@ -27,6 +27,12 @@ struct Target {
 
   bool has(Feature feature) const { return processor->has(feature); }
   unsigned wave_size() const { return wave32 ? 32 : 64; }
+
+  /// True if instructions are written and encoded alike for both.
+  bool encodes_like(const Target& other) const {
+    return processor == other.processor && wave32 == other.wave32 && true16 == other.true16;
+  }
+
   bool operator==(const Target&) const = default;
 
   const Processor* processor;

@@ -77,7 +77,7 @@ std::vector<const Form*> collect(const Target& target, const SplitMnemonic& want
 
 const std::vector<const Form*>& MnemonicTable::add(const Target& target,
                                                    std::string_view mnemonic) {
-  if (target != target_) {
+  if (!target_ || !target.encodes_like(*target_)) {
     *this = {};
     target_ = target;
   }

@@ -23,8 +23,9 @@ class MnemonicTable {
   /// `mnemonic` is a view of the source. Throws a SourceError that says what is known of a
   /// mnemonic that the target lacks.
   Candidates find(const Target& target, std::string_view mnemonic) {
-    const Entry* entry =
-        target == target_ ? table_.find(NameKey::of_padded(mnemonic), mnemonic) : nullptr;
+    const Entry* entry = target_ && target.encodes_like(*target_)
+                             ? table_.find(NameKey::of_padded(mnemonic), mnemonic)
+                             : nullptr;
     return entry != nullptr ? entry->forms : add(target, mnemonic);
   }
 

@@ -6,12 +6,12 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 #include <utility>
 #include <vector>
 
 #include "support/spelling.h"
 #include "syntax/expression_context.h"
+#include "syntax/short_number.h"
 
 namespace wavesmith {
 namespace {
@@ -23,13 +23,6 @@ struct Infix {
 };
 
 constexpr uint8_t kTightest = 6;
-
-/// The characters with which an expression can go on.
-constexpr auto kMayFollowTerm = [] {
-  std::array<bool, 256> table{};
-  for (const char c : std::string_view("|&=!<>+-^*/%@")) table[static_cast<uint8_t>(c)] = true;
-  return table;
-}();
 
 [[gnu::always_inline]] inline Infix peek_infix(const Cursor& cursor) {
   if (!kMayFollowTerm[static_cast<uint8_t>(cursor.peek())]) return {};
@@ -73,35 +66,13 @@ const char* skip_digits(const char* text) {
   return text;
 }
 
-bool has_prefix(const char* number, char letter) {
-  return number[0] == '0' && (number[1] | ' ') == letter;
+const char* skip_hex_digits(const char* text) {
+  while (kHexDigitValues[static_cast<uint8_t>(*text)] < 16) ++text;
+  return text;
 }
 
-constexpr auto kHexDigitValues = [] {
-  std::array<uint8_t, 256> table{};
-  table.fill(UINT8_MAX);
-  for (uint8_t value = 0; value < 16; ++value) {
-    for (const char* digits : {"0123456789abcdef", "0123456789ABCDEF"})
-      table[static_cast<uint8_t>(digits[value])] = value;
-  }
-  return table;
-}();
-
-/// A plain decimal or hexadecimal integer too short to overflow, and its end; null for any other.
-[[gnu::always_inline]] inline std::pair<int64_t, const char*> short_number(const char* start) {
-  uint64_t number = static_cast<uint64_t>(*start - '0');
-  const char* end = start + 1;
-  if (!continues_identifier(*end)) return {number, end};
-
-  constexpr ptrdiff_t kLongest = 18;  // Decimal digits, or sixteen after "0x".
-  if (number != 0) {
-    for (; is_digit(*end); ++end) number = number * 10 + static_cast<uint64_t>(*end - '0');
-  } else if (const auto digit = [&] { return kHexDigitValues[static_cast<uint8_t>(*end)]; };
-             *end == 'x') {
-    for (++end; digit() < 16; ++end) number = number * 16 + digit();
-    if (end == start + 2) return {};
-  }
-  return {number, continues_identifier(*end) || end - start > kLongest ? nullptr : end};
+bool has_prefix(const char* number, char letter) {
+  return number[0] == '0' && (number[1] | ' ') == letter;
 }
 
 /// C's suffixes U, L, UL, LL and ULL are allowed, and mean nothing.
@@ -339,11 +310,6 @@ Value parse_term(Cursor& cursor, ExpressionContext& context) {
 int64_t parse_absolute(Cursor& cursor, ExpressionContext& context) {
   const char* start = cursor.position();
   return context.absolute(Parser(cursor, context).expression(), start);
-}
-
-static const char* skip_hex_digits(const char* text) {
-  while (is_digit(*text) || ((*text | ' ') >= 'a' && (*text | ' ') <= 'f')) ++text;
-  return text;
 }
 
 std::optional<double> accept_real(Cursor& cursor) {

@@ -135,6 +135,7 @@ class InstructionParser {
   }
 
   void report_leftovers() {
+    parsed_.is_repeatable = !reader_.has_used_symbols && encoder_.lost_bits().operand == nullptr;
     if (const LostBits& lost = encoder_.lost_bits(); lost.operand != nullptr) {
       context_.warnings.warn(lost.where, lost_bits_message(lost));
     }

@@ -33,6 +33,7 @@ struct ParsedInstruction {
   Instruction instruction;
   OperandFixup fixup;
   RegisterCounts registers;
+  bool is_repeatable = false;  ///< The same text gives the same anywhere, and draws no warning.
 };
 
 struct ParseContext {

@@ -7,6 +7,7 @@
 
 #include "isa/named_value.h"
 #include "syntax/instruction_parser.h"
+#include "syntax/short_number.h"
 
 namespace wavesmith {
 
@@ -17,28 +18,19 @@ struct OperandReader {
   const Target& target;
   ExpressionContext& expressions;
   Cursor& cursor;
+  mutable bool has_used_symbols = false;
+
+  /// All use of `expressions` goes through here.
+  ExpressionContext& symbols() const {
+    has_used_symbols = true;
+    return expressions;
+  }
 
   const Processor& processor() const { return *target.processor; }
 
   [[gnu::always_inline]] int64_t integer() const {
     int64_t value = 0;
-    return accept_small_number(value) ? value : parse_absolute(cursor, expressions);
-  }
-
-  /// Takes a decimal number of a few digits that is a whole operand, as most numbers are.
-  [[gnu::always_inline]] bool accept_small_number(int64_t& value) const {
-    constexpr ptrdiff_t kMostDigits = 9;
-    const char* start = cursor.position();
-    const char* text = start;
-    value = 0;
-    while (is_digit(*text) && text - start < kMostDigits) value = value * 10 + (*text++ - '0');
-    const bool is_octal = *start == '0' && text - start > 1;
-    const char next = *text;
-    if (text == start || is_octal ||
-        (next != ',' && next != ':' && next != ']' && next != ')' && next != '\n'))
-      return false;
-    cursor.seek(text);
-    return true;
+    return accept_lone_number(cursor, value) ? value : parse_absolute(cursor, symbols());
   }
 
   /// `what` names it in the error.

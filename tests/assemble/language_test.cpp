@@ -370,6 +370,18 @@ TEST(Library, RunsOnManyThreadsAtOnce) {
   }
 }
 
+TEST(RepeatedLines, FollowTheirSymbolsAndWarnEachTime) {
+  std::string source;
+  Bytes expected;
+  constexpr uint32_t kTurns = 2000;
+  for (uint32_t turn = 0; turn < kTurns; ++turn) {
+    source += strformat("n = {}\ns_nop n\ns_nop 1 /* two\nlines */\ns_nop 2\n", turn);
+    for (const uint32_t count : {turn, 1U, 2U}) append_value(expected, 0xbf800000 | count);
+  }
+  EXPECT_EQ(text_of(source), as_text(expected));
+  EXPECT_EQ(run(source + "s_nop 70000\ns_nop 70000").diagnostics.size(), 2);
+}
+
 TEST(Branches, AvoidTheDistanceThatGfx101GetsWrong) {
   const auto first_words = [](const char* target, int between) {
     const std::string source = strformat("s_branch on | .fill {}, 4, 0 | on: s_endpgm", between);
