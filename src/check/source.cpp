@@ -79,7 +79,7 @@ class SourceChecker final : public assemble::Extension {
     constexpr uint64_t kGetpcReach = 24;
     if (parsed.fixup.kind != FixupKind::None && parsed.fixup.kind != FixupKind::Branch16 &&
         here.anchor == last_getpc_.anchor && here.offset - last_getpc_.offset <= kGetpcReach) {
-      return static_cast<int32_t>(last_getpc_.offset - here.offset);
+      return static_cast<int32_t>(last_getpc_.offset - here.offset) + 1;  // Just within it.
     }
     const Operand* operand = instruction.shape().find(Field::Simm16);
     if (operand == nullptr || operand->kind != OperandKind::Branch ||
