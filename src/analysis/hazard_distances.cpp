@@ -84,6 +84,11 @@ unsigned overlapping_addend(const Encounter& encounter) {
 
 }  // namespace
 
+uint8_t longest_distance(const Step& step, Kinds kinds) {
+  if (!kinds.has(Mfma | Wmma)) return UINT8_MAX;
+  return kinds.has(MfmaF64) ? 2 * passes_of(step) + 2 : passes_of(step) + 4;
+}
+
 /// After a page fault the whole clause runs again, so none of it may have changed a source of any
 /// of it, and no store may follow a load.
 unsigned clause_replay(Encounter& encounter) {
@@ -103,7 +108,14 @@ unsigned clause_replay(Encounter& encounter) {
       return encounter.elapsed + 1;
     }
   }
-  return victim(encounter).shape().is(Trait::Store, Trait::Atomic) ? encounter.elapsed + 1 : 0;
+  const bool stores = encounter.victim_kinds.has(FillsLds) ||
+                      victim(encounter).shape().is(Trait::Store, Trait::Atomic);
+  return stores ? encounter.elapsed + 1 : 0;
+}
+
+/// The part of its result that an SDWA instruction keeps is not a source.
+unsigned unless_only_preserved(Encounter& encounter) {
+  return encounter.touched.is(Field::Vdst) && victim(encounter).shape().is(Trait::UsesSdwa) ? 0 : 1;
 }
 
 /// A run of one kind of dot product may accumulate without a pause.

@@ -8,7 +8,11 @@ namespace wavesmith::analysis::hazard {
 /// How far back a clause is searched for the registers that a replay would need.
 inline constexpr uint8_t kClauseWindow = 5;
 
+/// No victim of this trigger is further off. It keeps the list of pending triggers short.
+uint8_t longest_distance(const Step& step, Kinds kinds);
+
 unsigned clause_replay(Encounter& encounter);
+unsigned unless_only_preserved(Encounter& encounter);
 unsigned dot_result(Encounter& encounter);
 unsigned across_accumulator_move(Encounter& encounter);
 unsigned across_mfma_f64(Encounter& encounter);

@@ -88,6 +88,7 @@ Finding describe(const Rule& rule, const Encounter& encounter, unsigned needed) 
   }
   return {
       .rule = rule.name,
+      .severity = rule.severity,
       .victim = encounter.victim,
       .cause = encounter.trigger,
       .subject = subject.count == 0 ? reg::kNone : subject.first,

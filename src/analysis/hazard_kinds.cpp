@@ -141,7 +141,7 @@ Kinds vector_kinds(const Function& function, const Step& step) {
   kinds.add(IndexesM0, shape.is(Trait::Interpolation));
   kinds.add(ComparesToExec, shape.writes(ImplicitRegister::Exec));
   kinds.add(ValuWritesMask, shape.writes(ImplicitRegister::Vcc));
-  kinds.add(Permlane, step.name().starts_with("v_permlane"));
+  kinds.add(Permlane, function.target.has(Feature::Gfx10) && step.name().starts_with("v_permlane"));
   kinds.add(ShiftsResult, function.target.has(Feature::Gfx9_4) && shifts_result(step));
   return kinds | operand_kinds(function, step);
 }
@@ -166,8 +166,10 @@ Kinds vector_memory_kinds(const Function& function, const Step& step) {
     kinds.add(Buffer, shape.find(Field::Srsrc) != nullptr);
     kinds.add(WideStore, shape.is(Trait::Store, Trait::Atomic) && is_wide_store(function, step));
   }
-  kinds.add(Flat, shape.is(Trait::AnySegment));
-  kinds.add(IndexesM0, shape.reads(ImplicitRegister::M0));
+  kinds.add(FillsLds, shape.is(Trait::Load) && shape.find(Field::Vdst) == nullptr &&
+                          shape.find(Field::Vdata) == nullptr);
+  kinds.add(IndexesM0,
+            shape.reads(ImplicitRegister::M0) && !(kinds.has(Buffer) && kinds.has(FillsLds)));
   kinds.add(FloatAtomic,
             shape.is(Trait::Atomic) && step.name().find("atomic_f") != std::string_view::npos);
   return kinds;

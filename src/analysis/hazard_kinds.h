@@ -46,7 +46,7 @@ enum class Kind : uint8_t {
   Smem,
   SmemBuffer,
   Vmem,
-  Flat,  ///< Not global or scratch.
+  FillsLds,  ///< A load that writes no register.
   Buffer,
   Image,
   WideStore,  ///< Reads more than 64 bits of data, some of them a cycle late.

@@ -43,6 +43,7 @@ constexpr Distance kUntilEnded;
 bool may_replay(const Target& target) {
   return target.xnack == Setting::Any || target.xnack == Setting::On;
 }
+bool is_before_gfx940(const Target& target) { return !target.has(F::Gfx9_4); }
 bool is_wave64(const Target& target) { return !target.wave32; }
 
 constexpr Scope kGcn = {F::Gfx6, F::Gfx10};
@@ -62,7 +63,7 @@ constexpr Kinds kMemory = Vmem | Lds | Export;
 constexpr Kinds kAccumulatorMove = AccumulatorRead | AccumulatorWrite;
 
 constexpr Primer kLdsAccess = {{Lds}, Vmem | StoreCountZero};
-constexpr Primer kVmemAccess = {{Vmem, {}, Flat}, Lds | StoreCountZero};
+constexpr Primer kVmemAccess = {{Vmem}, Lds | StoreCountZero};
 constexpr Primer kMaskRead = {.party = {ReadsMask | DivideFmas, reads(kSgprsAndVcc).as(kMask)},
                               .used_up = true};
 constexpr Primer kValuRead = {.party = {Valu, reads(kSgprsAndVcc)}, .by_pairs = true};
@@ -102,6 +103,9 @@ constexpr Rule kRules[] = {
      {Salu, writes(kM0)}, {SendsM0}, wait_states(1)},
     {"m0-write", {F::Gfx9, F::Gfx10},
      {Salu, writes(kM0)}, {IndexesM0}, wait_states(1)},
+    {.name = "m0-to-buffer-load", .scope = {F::Gfx9, F::Gfx10},
+     .trigger = {Salu, writes(kM0)}, .victim = {FillsLds, {}, IndexesM0},
+     .distance = wait_states(1), .severity = Severity::Warning},
     {"setreg", kGcn,
      {SetsHardwareRegister, kHardwareRegister}, {GetsHardwareRegister, kHardwareRegister}, wait_states(2)},
     {"setreg", {F::Gfx6, F::Gfx8},
@@ -113,17 +117,21 @@ constexpr Rule kRules[] = {
 
     // Vector registers.
     {"vgpr-to-dpp", kGfx8And9,
-     {Valu, writes(kVgprs)}, {Dpp, reads(kVgprs)}, wait_states(2)},
+     {Valu, writes(kVgprs)}, {Dpp, reads(kVgprs).as(set_of(Field::Src0))}, wait_states(2)},
+    {.name = "vgpr-beside-dpp", .scope = kGfx8And9,
+     .trigger = {Valu, writes(kVgprs)}, .victim = {Dpp, touches(kVgprs).as(set_of(Field::Src1, Field::Vdst))},
+     .distance = wait_states(2), .severity = Severity::Warning},
     {"vgpr-to-lane", kFromGfx940,
      {Valu, writes(kVgprs)}, {ReadsLane, reads(kVgprs)}, wait_states(1)},
     {"vgpr-to-lane", kGfx950,
      {Valu, writes(kVgprs)}, {SwapsLanes, reads(kVgprs)}, wait_states(2)},
-    {"store-data", {F::Gfx7, F::Gfx9_4},
+    {"store-data", {F::Gfx7, F::Gfx10, is_before_gfx940},
      {WideStore, reads(kVectors).as(set_of(Field::Vdata))}, {Valu, writes(kVectors)}, wait_states(1)},
     {"store-data", kFromGfx940,
      {WideStore, reads(kVectors).as(set_of(Field::Vdata))}, {Valu, writes(kVectors)}, wait_states(2)},
     {"trans-result", kFromGfx940,
-     {Transcendental, writes(kVgprs)}, {Valu, reads(kVgprs), Transcendental}, wait_states(1)},
+     {Transcendental, writes(kVgprs)}, {Valu, reads(kVgprs), Transcendental},
+     wait_states(1, unless_only_preserved)},
     {"partial-result", kFromGfx940,
      {ShiftsResult, writes(kVgprs)}, {Valu, touches(kVgprs)}, wait_states(1)},
     {"dot-result", kFromGfx90a,
@@ -177,22 +185,22 @@ constexpr Rule kRules[] = {
 
     // gfx10.
     {"memory-sgpr-overwrite", kGfx101x,
-     {Vmem | Lds, reads(kScalars)}, {Salu | Smem, writes(kScalars)},
+     {Vmem | Lds, reads(kScalars)}, {Salu | Smem, writes(kScalars).as(~Registers::kImplicitOthers)},
      kUntilEnded, Remedy::WaitVmVsrc, Valu | AllCountersZero},
     {"smem-sgpr-overwrite", kGfx101x,
      {Smem, reads(kScalars)}, {Valu, writes(kScalars)},
      kUntilEnded, Remedy::AnySalu, Salu | LgkmZero},
     {.name = "exec-overwrite", .scope = kGfx101x,
-     .trigger = {Any, reads(kExec), Valu}, .victim = {Valu, writes(kExec)},
+     .trigger = {Any, reads(kExec), Valu | FillsLds}, .victim = {Valu, writes(kExec)},
      .remedy = Remedy::WaitSaSdst, .ended_by = ValuWritesMask},
     {.name = "lds-branch-vmem", .scope = kGfx101x,
-     .trigger = {Branch}, .victim = {Vmem, {}, Flat},
+     .trigger = {Branch}, .victim = {Vmem},
      .remedy = Remedy::WaitStores, .ended_by = Vmem | Lds, .primer = &kLdsAccess,
-     .note = "an LDS access came before the branch"},
+     .note = "an LDS access came before the branch", .severity = Severity::Warning},
     {.name = "lds-branch-vmem", .scope = kGfx101x,
      .trigger = {Branch}, .victim = {Lds},
      .remedy = Remedy::WaitStores, .ended_by = Vmem | Lds, .primer = &kVmemAccess,
-     .note = "a vector memory access came before the branch"},
+     .note = "a vector memory access came before the branch", .severity = Severity::Warning},
     {"image-to-buffer", kGfx101x,
      {LongImage}, {Buffer}, wait_states(1, misaligned_buffer_offset)},
     {"atomic-to-denorm-mode", {F::Gfx10, F::Gfx11},
@@ -222,7 +230,11 @@ constexpr Rule kRules[] = {
      .remedy = Remedy::WaitSaSdst, .primer = &kMaskRead,
      .note = "it was a lane mask before that"},
     {.name = "sgpr-reuse", .scope = kGfx120x,
-     .trigger = {Salu, writes(kSgprsAndVcc)}, .victim = {Salu | Valu, reads(kSgprsAndVcc)},
+     .trigger = {Salu, writes(kSgprs)}, .victim = {Salu | Valu, reads(kSgprs)},
+     .remedy = Remedy::WaitSaSdst, .ended_by = Smem | Buffer | Image,
+     .primer = &kValuRead, .note = kReuseNote},
+    {.name = "sgpr-reuse", .scope = kGfx120x,
+     .trigger = {Salu, writes(kVcc)}, .victim = {Salu | Valu, reads(kVcc)},
      .remedy = Remedy::WaitSaSdst, .ended_by = Smem | Buffer | Image,
      .released_by = {Valu, writes(kVcc)}, .primer = &kValuRead, .note = kReuseNote},
     {.name = "sgpr-reuse", .scope = kGfx120x,
@@ -246,10 +258,10 @@ constexpr Rule kRules[] = {
      {SparseMatrix, reads(kVgprs).as(kThird)}, {Valu, writes(kVgprs), Wmma | Transcendental},
      valus(8, wmma_beside_valu), Remedy::VectorNops},
     {"trans-result", kGfx125x,
-     {Transcendental, writes(kAll)}, {Valu, uses(kAll), Wmma | Transcendental},
+     {Transcendental, writes(kAll)}, {Valu, uses(kAll), Transcendental},
      valus(1), Remedy::VectorNops},
     {"trans-source-overwrite", kGfx125x,
-     {Transcendental, reads(kVgprs)}, {Valu, writes(kVgprs), Wmma | Transcendental},
+     {Transcendental, reads(kVgprs)}, {Valu, writes(kVgprs), Transcendental},
      valus(1), Remedy::VectorNops},
 };
 // clang-format on

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/hazard_kinds.h"
+#include "support/diagnostic.h"
 
 namespace wavesmith::analysis::hazard {
 
@@ -118,9 +119,12 @@ struct Rule {
   Distance distance;
   Remedy remedy = Remedy::Nops;
   Kinds ended_by;     ///< Besides a wait that is the remedy.
-  Party released_by;  ///< Touching one unsafe register like this makes them all safe.
+  Party released_by;  ///< Likewise, where kinds alone cannot say it.
   const Primer* primer = nullptr;
   std::string_view note;  ///< Ends the message.
+
+  /// A warning where llc pads, but shipped kernels commonly do not, or llc not always.
+  Severity severity = Severity::Error;
 };
 
 /// No target has more than 64 of them.

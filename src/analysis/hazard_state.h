@@ -65,20 +65,18 @@ class State {
   }
 
   void elapse(unsigned wait_states, unsigned valus, bool transcendental) {
-    const std::array<unsigned, 3> by_unit = {wait_states, valus, 0};
-    size_t kept = 0;
-    rules_ = 0;
-    for (Pending entry : pending_) {
-      const unsigned elapsed = entry.elapsed + by_unit[static_cast<size_t>(entry.unit)];
-      if (elapsed >= entry.reach) continue;
-      entry.elapsed = elapsed;
-      if (transcendental && entry.unit == Unit::Valus && entry.transcendentals < 2) {
-        ++entry.transcendentals;
-      }
-      rules_ |= rule_bit(entry.rule);
-      pending_[kept++] = entry;
+    bool any_expired = false;
+    for (Pending& entry : pending_) {
+      if (entry.unit == Unit::Never) continue;
+      const bool by_valus = entry.unit == Unit::Valus;
+      entry.elapsed += by_valus ? valus : wait_states;
+      if (transcendental && by_valus && entry.transcendentals < 2) ++entry.transcendentals;
+      any_expired |= entry.elapsed >= entry.reach;
     }
-    pending_.resize(kept);
+    if (!any_expired) return;
+    std::erase_if(pending_, [](const Pending& entry) { return entry.elapsed >= entry.reach; });
+    rules_ = 0;
+    for (const Pending& entry : pending_) rules_ |= rule_bit(entry.rule);
   }
 
   bool join(const State& other) {

@@ -3,6 +3,7 @@
 #include "analysis/hazards.h"
 
 #include "analysis/data_flow.h"
+#include "analysis/hazard_distances.h"
 #include "analysis/hazard_findings.h"
 #include "analysis/hazard_state.h"
 #include "generated/opcodes.h"
@@ -27,6 +28,7 @@ struct Violation {
   unsigned needed;
 
   unsigned missing() const { return needed - encounter.elapsed; }
+  std::pair<Severity, unsigned> gravity() const { return {rule->severity, missing()}; }
 };
 
 unsigned wait_states(const Target& target, const Step& step) {
@@ -140,7 +142,9 @@ class Search {
     state.elapse(wait_states(function_.target, step), its.kinds.has(Kind::Valu) ? 1 : 0,
                  its.kinds.has(Kind::Transcendental));
     mark(index, state);
-    for_each_rule(its.trigger & with_victims_, [&](unsigned rule) { trigger(index, rule, state); });
+    const uint8_t reach = longest_distance(step, its.kinds);
+    for_each_rule(its.trigger & with_victims_,
+                  [&](unsigned rule) { trigger(index, rule, reach, state); });
     use_up_marks(index, state);
   }
 
@@ -163,9 +167,9 @@ class Search {
                             pending.transcendentals};
         const Distance& distance = rule.distance;
         const unsigned needed = distance.measure ? distance.measure(encounter) : distance.most;
-        if (needed > pending.elapsed + (worst ? worst->missing() : 0)) {
-          worst.emplace(Violation{&rule, encounter, needed});
-        }
+        if (needed <= pending.elapsed) return;
+        const Violation violation{&rule, encounter, needed};
+        if (!worst || violation.gravity() > worst->gravity()) worst.emplace(violation);
       });
     }
     return worst;
@@ -181,29 +185,22 @@ class Search {
   }
 
   RuleSet released(Index step, const State& state) const {
-    const RuleSet candidates = roles(step).may_release & state.rules();
     RuleSet found = 0;
-    if (candidates == 0) return found;
-    for (const Pending& pending : state.pending()) {
-      if ((candidates & rule_bit(pending.rule)) == 0) continue;
-      for_each_access(step, rules_[pending.rule]->released_by.registers, [&](const Access& access) {
-        if (meets(pending, access)) found |= rule_bit(pending.rule);
-      });
-    }
+    for_each_rule(roles(step).may_release & state.rules(), [&](unsigned rule) {
+      for_each_access(step, rules_[rule]->released_by.registers,
+                      [&](const Access&) { found |= rule_bit(rule); });
+    });
     return found;
   }
 
-  void trigger(Index step, unsigned index, State& state) const {
+  void trigger(Index step, unsigned index, uint8_t reach, State& state) const {
     const Rule& rule = *rules_[index];
     for_each_access(step, rule.trigger.registers, [&](const Access& access) {
       if (rule.primer != nullptr && (state.marks[primer_slot(rule)] & marks_of(access)).none()) {
         return;
       }
-      // No distance from a matrix instruction is longer than this, and a short list is quick.
-      const unsigned passes = passes_of(function_.steps[step]);
-      const unsigned reach = passes == 0 ? rule.distance.most : 2 * passes + 2;
       state.add({step, access.first, access.count, static_cast<uint8_t>(index), rule.distance.unit,
-                 static_cast<uint8_t>(std::min<unsigned>(reach, rule.distance.most))});
+                 std::min(rule.distance.most, reach)});
     });
   }
 

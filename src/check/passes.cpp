@@ -1,5 +1,6 @@
 #include "check/passes.h"
 
+#include "analysis/hazards.h"
 #include "analysis/waits.h"
 
 namespace wavesmith::check {
@@ -7,6 +8,7 @@ namespace wavesmith::check {
 std::span<const Pass> passes() {
   static constexpr Pass kPasses[] = {
       {analysis::check_waits, analysis::wait_rules},
+      {analysis::find_hazards, analysis::hazard_rule_names},
   };
   return kPasses;
 }

@@ -78,7 +78,10 @@ std::vector<Example> examples() {
       {"exec-to-dpp", "gfx900", cmpx, dpp, "s_nop 4"},
       {"exec-to-lane", "gfx942", cmpx, to_s0, "s_nop 3"},
       {"m0-write", "gfx803", "s_mov_b32 m0, 0", "s_sendmsg 1", "s_nop 0"},
-      {"m0-write", "gfx942", "s_mov_b32 m0, 0", "buffer_load_dword off, s[0:3], 0 lds", "s_nop 0"},
+      {"m0-write", "gfx942", "s_mov_b32 m0, 0", "global_load_lds_dword v[0:1], off", "s_nop 0"},
+      {"vgpr-beside-dpp", "gfx900", "v_mov_b32 v9, 0", dpp, "s_nop 1"},
+      {"m0-to-buffer-load", "gfx942", "s_mov_b32 m0, 0", "buffer_load_dword off, s[0:3], 0 lds",
+       "s_nop 0"},
       {"setreg", "gfx900", "s_setreg_b32 hwreg(1), s0|s_setreg_b32 hwreg(3), s0",
        "s_getreg_b32 s0, hwreg(1)", "s_nop 0"},
       {"vgpr-to-dpp", "gfx803", to_v0, dpp, "s_nop 1"},
@@ -193,6 +196,14 @@ TEST(Hazards, AFindingNamesBothInstructionsAndTheRegister) {
             "2 of 5 wait states between them");
 }
 
+TEST(Hazards, AWarningNeverHidesAnError) {
+  const Findings findings =
+      hazards_in("gfx900", "v_mov_b32 v0, 0|v_mov_b32 v1, 0|v_add_f32 v9, v0, v1 row_shl:1");
+  ASSERT_EQ(findings.size(), 2);
+  EXPECT_EQ(findings[0].severity, Severity::Error);
+  EXPECT_EQ(findings[1].severity, Severity::Warning);
+}
+
 TEST(Hazards, LookAlikesAreSafe) {
   const std::pair<const char*, const char*> cases[] = {
       {"gfx900", "v_readfirstlane_b32 s2, v9|global_load_dword v9, v8, s[0:1]"},
@@ -200,6 +211,8 @@ TEST(Hazards, LookAlikesAreSafe) {
       {"gfx900", "v_cmpx_eq_u32 vcc, v8, v9|global_load_dword v9, v8, s[0:1]"},
       {"gfx90a", "v_cmp_eq_u32 vcc, v8, v9|v_cndmask_b32 v0, v1, v2, vcc"},
       {"gfx900", "buffer_store_dwordx4 v[0:3], off, s[0:3], s4|v_mov_b32 v0, 0"},
+      {"gfx1030", "flat_store_dwordx3 v[8:9], v[0:2]|v_mov_b32 v0, 0"},
+      {"gfx1010", "ds_read_b32 v0, v1|s_and_saveexec_b32 s0, s0"},
       {"gfx900:xnack-", "s_load_dword s9, s[0:1], 0|s_load_dword s0, s[2:3], 0"},
       {"gfx942", "v_rcp_f32 v0, v1|v_sqrt_f32 v0, v0"},
       {"gfx942", "v_pk_add_f32 v[0:1], v[2:3], v[2:3]|v_mov_b32 v9, v0"},
@@ -207,7 +220,7 @@ TEST(Hazards, LookAlikesAreSafe) {
       {"gfx1100", "v_rcp_f32 v0, v1|v_rcp_f32 v2, v1|v_rcp_f32 v3, v1|v_mov_b32 v9, v0"},
       {"gfx1100", "v_mov_b32 v9, v0|v_nop|lds_direct_load v0 wait_vdst:1"},
       {"gfx1200", "s_mov_b32 s0, 0|s_mov_b32 s9, s0"},
-      {"gfx1200", "v_mov_b32 v0, s0|v_readfirstlane_b32 s0, v0|s_mov_b32 s9, s0|v_mov_b32 v0, s0"},
+      {"gfx1200", "v_mov_b32 v0, s0|v_readfirstlane_b32 s0, v0|s_mov_b32 s9, s8|v_mov_b32 v0, s0"},
   };
   for (const auto& [id, source] : cases) EXPECT_THAT(remedies_in(id, source), IsEmpty()) << source;
 }
