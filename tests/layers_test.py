@@ -23,8 +23,9 @@ BUILT_ON = {
     "check": ["assemble"],  # It traces its findings back to source lines.
     "disassemble": ["assemble", "link"],  # It assembles its own output, to check it.
     "inspect": ["disassemble"],
+    "report": ["check", "inspect"],
     "capi": [*TOOLS, "wavesmith"],
-    "cli": TOOLS,
+    "cli": [*TOOLS, "report"],
     "wavesmith": [],  # The public headers, in include/.
 }
 

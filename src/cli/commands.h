@@ -17,5 +17,6 @@ int run_link(Arguments arguments);
 int run_info(Arguments arguments);
 int run_mc(Arguments arguments);
 int run_replace(Arguments arguments);
+int run_report(Arguments arguments);
 
 }  // namespace wavesmith::cli

@@ -7,6 +7,7 @@
 
 #include "analysis/hazard_state.h"
 #include "assemble/assemble.h"
+#include "support/format.h"
 
 namespace wavesmith::analysis {
 namespace {
@@ -37,15 +38,15 @@ std::vector<std::string> remedies_in(const std::string& id, const std::string& s
   return remedies;
 }
 
-std::string repeated(const std::string& statement, unsigned count) {
-  return "|.rept " + std::to_string(count) + "|" + statement + "|.endr|";
-}
-
 /// The fewest of `padding` that must stand between the two.
 unsigned distance(const std::string& id, const std::string& first, const std::string& second,
                   const std::string& padding = "s_nop 0") {
+  const auto is_enough = [&](unsigned count) {
+    return hazards_in(id, strformat("{}|.rept {}|{}|.endr|{}", first, count, padding, second))
+        .empty();
+  };
   unsigned count = 0;
-  while (count < 30 && !hazards_in(id, first + repeated(padding, count) + second).empty()) ++count;
+  while (count < 30 && !is_enough(count)) ++count;
   return count;
 }
 
@@ -57,7 +58,7 @@ struct Example {
   std::string remedy;
 };
 
-std::vector<Example> examples() {
+std::vector<Example> examples_before_gfx10() {
   const std::string to_s0 = "v_readfirstlane_b32 s0, v9";
   const std::string to_v0 = "v_mov_b32 v0, 0";
   const std::string from_v0 = "v_mov_b32 v9, v0";
@@ -65,7 +66,6 @@ std::vector<Example> examples() {
   const std::string cmpx = "v_cmpx_eq_u32 vcc, v8, v9";
   const std::string dpp = "v_mov_b32 v9, v0 row_shl:1";
   const std::string mfma = "v_mfma_f32_16x16x16f16 v[0:3], v[8:9], v[8:9], v[4:7]";
-  const std::string wmma = "v_wmma_f32_16x16x32_f16 v[0:7], v[16:23], v[16:23], v[0:7]";
   const std::string load = "global_load_dword v9, v8, s[0:1]";
   return {
       {"sgpr-to-smem", "gfx600", to_s0, "s_load_dword s9, s[0:1], 0", "s_nop 3"},
@@ -114,6 +114,16 @@ std::vector<Example> examples() {
       {"mfma-source-overwrite", "gfx942", mfma, "v_mov_b32 v4, 0", "s_nop 2"},
       {"mfma-f64", "gfx90a", "v_mfma_f64_4x4x4f64 v[0:1], v[2:3], v[2:3], 0",
        "v_fma_f64 v[8:9], 0, 0, 0", "s_nop 1"},
+  };
+}
+
+std::vector<Example> examples_from_gfx10() {
+  const std::string to_s0 = "v_readfirstlane_b32 s0, v9";
+  const std::string to_v0 = "v_mov_b32 v0, 0";
+  const std::string from_v0 = "v_mov_b32 v9, v0";
+  const std::string wmma = "v_wmma_f32_16x16x32_f16 v[0:7], v[16:23], v[16:23], v[0:7]";
+  const std::string load = "global_load_dword v9, v8, s[0:1]";
+  return {
       {"memory-sgpr-overwrite", "gfx1010", load + "|s_nop 7", "s_mov_b32 s0, 0",
        "s_waitcnt_depctr depctr_vm_vsrc(0)"},
       {"smem-sgpr-overwrite", "gfx1010", "s_load_dword s9, s[0:1], 0", to_s0, "s_mov_b32 null, 0"},
@@ -142,6 +152,12 @@ std::vector<Example> examples() {
        "v_wmma_f32_16x16x16_f16 v[16:23], v[0:7], v[8:15], v[16:23]", "v_nop"},
       {"wmma-to-valu", "gfx1250", wmma, from_v0, "v_nop\nv_nop\nv_nop\nv_nop"},
   };
+}
+
+std::vector<Example> examples() {
+  std::vector<Example> all = examples_before_gfx10();
+  std::ranges::copy(examples_from_gfx10(), std::back_inserter(all));
+  return all;
 }
 
 TEST(Hazards, EachExampleBreaksItsRuleAndItsRemedyMendsIt) {

@@ -1,0 +1,145 @@
+#include "report/page.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "elf/reader.h"
+#include "inspect/summary.h"
+#include "report/code_view.h"
+#include "report/drawing.h"
+#include "report/html.h"
+#include "support/demangle.h"
+
+namespace wavesmith::report {
+namespace {
+
+constexpr std::string_view kStyle = R"(
+:root { color-scheme: light dark; --rule: #8884; --faint: #7b8494; --error: #d9363e;
+  --warning: #b97400; --vgprs: #2f7de1; --agprs: #a259d9; --sgprs: #1c9c6b }
+body { font: 14px/1.45 system-ui, sans-serif; max-width: 1080px; margin: 20px auto; padding: 0 20px }
+h1 { font-size: 20px; margin: 0; overflow-wrap: anywhere }
+h2 { font-size: 15px; margin: 14px 0 4px }
+a { color: var(--vgprs); text-decoration: none }
+i { color: var(--faint); font-style: normal; font-weight: normal }
+table { border-collapse: collapse; width: 100%; margin-bottom: 12px }
+th, td { padding: 3px 8px; border-bottom: 1px solid var(--rule); text-align: right; white-space: nowrap }
+th:first-child, td:first-child { text-align: left; padding-left: 0; width: 40%; max-width: 0;
+  overflow: hidden; text-overflow: ellipsis }
+details { border: 1px solid var(--rule); border-radius: 6px; margin: 6px 0; padding: 5px 10px }
+summary { cursor: pointer; font-weight: 600; overflow-wrap: anywhere }
+.code { display: flex; align-items: flex-start; gap: 6px }
+.code svg { flex: none }
+pre { flex: 1; margin: 0; overflow-x: auto; font: 12.5px/var(--row) ui-monospace, monospace }
+pre * { line-height: 1 }
+:target { background: #fd06 }
+.error { color: var(--error) }
+.warning { color: var(--warning) }
+.finding { display: inline-block; box-sizing: border-box; vertical-align: top;
+  height: var(--row); line-height: var(--row); min-width: calc(100% - 6ch); margin-left: 6ch;
+  padding-left: 1ch; border-left: 3px solid; background: color-mix(in srgb, currentColor 9%, transparent) }
+.arrows path { fill: none; stroke: var(--faint); stroke-width: 1.3; stroke-linejoin: round }
+.arrows .back { stroke: var(--warning) }
+.arrows path:hover { stroke-width: 3 }
+.plot { border-left: 1px solid var(--rule) }
+.plot path { fill: currentColor; fill-opacity: .1; stroke: currentColor; stroke-width: 1.5;
+  vector-effect: non-scaling-stroke }
+.legend { margin: 0 0 4px; text-align: right; font-size: 12px }
+.index { float: left }
+.legend b { margin-left: 6px }
+.vgprs { color: var(--vgprs) }
+.agprs { color: var(--agprs) }
+.sgprs { color: var(--sgprs) }
+)";
+
+/// With more code than this, functions start folded, and so cost a browser no layout.
+constexpr uint64_t kUnfoldedBytes = 32 << 10;
+
+struct Entry {
+  const check::Routine* routine;
+  std::string id;
+  std::span<const check::Fault> faults;
+};
+
+std::string tally(std::span<const check::Fault> faults) {
+  std::string html;
+  for (const auto& [severity, word] :
+       {std::pair{Severity::Error, "error"}, std::pair{Severity::Warning, "warning"}}) {
+    const auto count = std::ranges::count(faults, severity, &check::Fault::severity);
+    if (count == 0) continue;
+    html +=
+        strformat(R"( <span class="{0}">{1} {0}{2}</span>)", word, count, count == 1 ? "" : "s");
+  }
+  return html;
+}
+
+std::string kernel_row(const inspect::KernelSummary& kernel, const Entry* entry) {
+  const std::string name = escape(demangle(kernel.name));
+  std::string html = strformat(R"(<tr><td title="{}">)", name);
+  html += entry == nullptr ? name : strformat(R"(<a href="#{}">{}</a>)", entry->id, name);
+  for (const uint64_t figure : {kernel.vgprs, kernel.agprs, kernel.sgprs, kernel.lds_bytes,
+                                kernel.scratch_bytes, kernel.code_bytes}) {
+    html += strformat("<td>{}", figure);
+  }
+  html += kernel.occupancy ? strformat("<td>{}", kernel.occupancy->waves) : "<td>";
+  if (entry == nullptr) return html + "<td>\n";
+  return html + "<td>" + (entry->faults.empty() ? "<i>none</i>" : tally(entry->faults)) + "\n";
+}
+
+std::string kernel_table(const inspect::CodeObjectSummary& summary,
+                         std::span<const Entry> entries) {
+  if (summary.kernels.empty()) return {};
+  std::unordered_map<std::string_view, const Entry*> by_name;
+  for (const Entry& entry : entries) by_name.emplace(entry.routine->name, &entry);
+  std::string html =
+      "<table><tr><th>Kernel<th>VGPRs<th>AGPRs<th>SGPRs<th>LDS<th>Scratch<th>Code"
+      "<th>Waves/SIMD<th>Findings\n";
+  for (const inspect::KernelSummary& kernel : summary.kernels) {
+    html += kernel_row(kernel, by_name[kernel.name]);
+  }
+  return html + "</table>\n";
+}
+
+}  // namespace
+
+std::string page_start(std::string_view file_name) {
+  return strformat(
+      "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
+      "<meta name=\"viewport\" content=\"width=device-width\"><title>{0}</title>\n"
+      "<style>:root {{ --row: {1}px }}{2}</style></head>\n<body><h1>{0}</h1>\n",
+      escape(file_name.substr(file_name.rfind('/') + 1)), kRowHeight, kStyle);
+}
+
+std::string page_section(const container::Member& member, const container::Selection& selection,
+                         const check::Options& options) {
+  const auto wanted = [&](std::string_view name) { return selection.wants_kernel(name); };
+  const elf::Object object = elf::read_object(member.bytes);
+  const check::Module module(object);
+  std::vector<check::Fault> faults = check_module(module, options).faults;
+  const auto routine_of = [](const check::Fault& fault) { return fault.victim.routine; };
+  std::ranges::stable_sort(faults, {}, routine_of);
+
+  std::vector<Entry> entries;
+  uint64_t code_bytes = 0;
+  for (analysis::Index index = 0; index < module.routines().size(); ++index) {
+    const check::Routine& routine = module.routines()[index];
+    if (!wanted(routine.name)) continue;
+    entries.push_back({&routine, strformat("f{}-{}-{}", member.bundle, member.entry, index),
+                       std::ranges::equal_range(faults, index, {}, routine_of)});
+    code_bytes += routine.size;
+  }
+
+  std::string html = strformat("<h2>{} <i>{}</i></h2>\n", escape(module.identity().target.id()),
+                               escape(member.place()));
+  html += kernel_table(inspect::summarize(member.bytes, {.wanted = wanted}), entries);
+  for (const Entry& entry : entries) {
+    const std::string_view name = entry.routine->name;
+    html += strformat("<details{}><summary>{}{}</summary><div id=\"{}\"></div>\n{}</details>\n",
+                      code_bytes <= kUnfoldedBytes ? " open" : "",
+                      name.empty() ? "<i>unnamed code</i>" : escape(demangle(name)),
+                      tally(entry.faults), entry.id,
+                      code_view(module, *entry.routine, entry.faults, entry.id));
+  }
+  return html;
+}
+
+}  // namespace wavesmith::report
