@@ -58,6 +58,7 @@ conformance: program corpus
 	python3 -m conformance.debug_info $(PROGRAM)
 	python3 -m conformance.resources $(PROGRAM)
 	python3 -m conformance.checker $(PROGRAM)
+	python3 -m conformance.hazards $(PROGRAM)
 
 bench: program corpus
 	python3 -m bench.speed $(PROGRAM)
