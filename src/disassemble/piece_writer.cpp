@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "disassemble/address_sum.h"
+#include "elf/relocation.h"
 #include "object/kernel_code.h"
 #include "syntax/instruction_printer.h"
 
@@ -248,7 +249,10 @@ bool PieceWriter::write_with_field(const Target& target, const Item& item) {
   const auto operand = [&, at = place.offset](const Reference& of, const ExpressionNames& names) {
     return expression_for(of, names, item.offset, at, Use::Operand);
   };
-  const Gap gap{place.offset - item.offset, reference.size};
+  Gap gap{place.offset - item.offset, reference.size};
+  // gfx12.5 puts this 32-bit relocation into a 64-bit literal.
+  if (reference.type == elf::reloc::kGotPcRel && item.instruction.literal() >> 32 == 0)
+    gap.size = item.size - gap.offset;
   const std::string sample = operand(reference, placeholders(reference));
   if (!sample.empty()) {
     if (!proofreader_.rebuilds(target, item.instruction, sample, gap)) return false;

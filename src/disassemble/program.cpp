@@ -4,12 +4,36 @@
 #include <algorithm>
 
 #include "elf/reader.h"
-#include "metadata/document.h"
+#include "metadata/pal.h"
 #include "object/descriptor.h"
 #include "object/kernel_code.h"
 #include "object/notes.h"
 
 namespace wavesmith::disassemble {
+
+namespace {
+
+/// Whether each entry point is in wave32.
+using WaveSizes = std::map<std::string, bool, std::less<>>;
+
+WaveSizes pal_wave_sizes(const metadata::Node& root) {
+  WaveSizes sizes;
+  for (const metadata::Node& pipeline : root.items_of("amdpal.pipelines")) {
+    const metadata::Node* stages = pipeline.find(".hardware_stages");
+    for (const metadata::Stage stage : metadata::kAllStages) {
+      const std::optional<bool> wave32 = stated_wave32(pipeline, stage);
+      if (!wave32) continue;
+      std::string name = strformat("_amdgpu_{}_main", stage_key(stage).substr(1));
+      if (const metadata::Node* fields = stages ? stages->find(stage_key(stage)) : nullptr) {
+        name = fields->string_or(".entry_point_symbol", fields->string_or(".entry_point", name));
+      }
+      sizes.emplace(name, *wave32);
+    }
+  }
+  return sizes;
+}
+
+}  // namespace
 
 Program Program::read(ByteView code_object) {
   elf::Object object = elf::read_object(code_object);
@@ -46,7 +70,7 @@ Program::Program(elf::Object object, object::Identity identity)
   for (elf::Section& section : object_.sections) {
     std::ranges::stable_sort(section.relocations, {}, &elf::Relocation::offset);
   }
-  if (target().has(Feature::Gfx10)) find_wave_sizes();
+  if (target().has(Feature::Wave32) && target().has(Feature::Wave64)) find_wave_sizes();
 }
 
 std::span<const elf::Symbol* const> Program::symbols_at(Place place) const {
@@ -108,6 +132,7 @@ void Program::find_wave_sizes() {
     }
   }
   if (format().os == object::Os::Pal) find_pal_wave_sizes();
+
   if (wave32_from_.empty()) return;
 
   const auto narrow = std::ranges::count_if(wave32_from_, [](const auto& at) { return at.second; });
@@ -119,22 +144,14 @@ void Program::find_wave_sizes() {
 }
 
 void Program::find_pal_wave_sizes() try {
-  const std::optional<ByteView> note = object::find_note(object_, object::kMetadataNote);
-  if (!note) return;
-  const metadata::Document document = metadata::from_msgpack(*note);
-  std::map<std::string, bool, std::less<>> by_name;
-  for (const metadata::Node& pipeline : document.root.items_of("amdpal.pipelines")) {
-    const metadata::Node* stages = pipeline.find(".hardware_stages");
-    if (stages == nullptr) continue;
-    for (const auto& [key, stage] : stages->entries) {
-      const uint64_t size = stage.integer_or(".wavefront_size", 0);
-      if (size == 0 || key.text.empty()) continue;
-      const std::string usual = strformat("_amdgpu_{}_main", key.text.substr(1));
-      by_name.emplace(
-          stage.string_or(".entry_point_symbol", stage.string_or(".entry_point", usual)),
-          size == 32);
-    }
+  WaveSizes by_name;
+  if (const auto note = object::find_note(object_, object::kMetadataNote)) {
+    by_name = pal_wave_sizes(metadata::from_msgpack(*note).root);
+  } else if (const auto pairs = object::find_note(object_, object::kPalRegistersNote)) {
+    by_name = pal_wave_sizes(metadata::PalMetadata::from_legacy_note(*pairs).resolve());
   }
+  // Legacy metadata names no symbols, so this may be all that is known.
+  if (!by_name.empty()) identity_.target.wave32 = by_name.begin()->second;
   for (const elf::Symbol& symbol : object_.symbols) {
     const auto found = by_name.find(symbol.name);
     if (found != by_name.end()) wave32_from_[{symbol.section, symbol.value}] = found->second;

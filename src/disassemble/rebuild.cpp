@@ -6,7 +6,7 @@
 
 #include "assemble/assemble.h"
 #include "disassemble/pieces.h"
-#include "elf/reader.h"
+#include "elf/relocation.h"
 #include "elf/writer.h"
 #include "link/linker.h"
 #include "support/error.h"
@@ -32,9 +32,16 @@ std::string_view section_name(const elf::Object& object, const elf::Symbol& symb
   return symbol.in_section() ? object.sections[symbol.section].name : "";
 }
 
-auto relocation_facts(const elf::Object& object, const elf::Section& section) {
+auto relocation_facts(const Program& program, const elf::Section& section) {
+  const elf::Object& object = program.object();
   std::vector<std::tuple<uint64_t, uint32_t, std::string_view, int64_t>> facts;
   for (const auto& [offset, type, index, addend] : section.relocations) {
+    // The whole image may lie a few pages higher.
+    if (const auto place =
+            type == elf::reloc::kRelative64 ? program.place_of(addend) : std::nullopt) {
+      facts.emplace_back(offset, type, program.section(place->section).name, place->offset);
+      continue;
+    }
     const elf::Symbol& symbol = object.symbols[index];
     facts.emplace_back(offset, type,
                        symbol.type == STT_SECTION ? section_name(object, symbol) : symbol.name,
@@ -58,7 +65,8 @@ auto symbol_facts(const elf::Object& object) {
 }
 
 /// Throws Error at the first difference.
-void compare(const Program& original, const elf::Object& got) {
+void compare(const Program& original, const Program& rebuilt) {
+  const elf::Object& got = rebuilt.object();
   const elf::Object& want = original.object();
   if (std::tie(want.type, want.os_abi, want.abi_version, want.flags) !=
       std::tie(got.type, got.os_abi, got.abi_version, got.flags)) {
@@ -80,7 +88,7 @@ void compare(const Program& original, const elf::Object& got) {
       const auto at = std::ranges::mismatch(left.data, right.data).in1 - left.data.begin();
       fail("the byte at {}+{:#x} differs", left.name, at);
     }
-    if (relocation_facts(want, left) != relocation_facts(got, right)) {
+    if (relocation_facts(original, left) != relocation_facts(rebuilt, right)) {
       fail("the relocations of {} differ", left.name);
     }
   }
@@ -98,7 +106,7 @@ std::optional<std::string> find_rebuild_fault(const Program& original,
   const link::Input input{"source", &result.object};
   const Bytes file =
       original.is_linked() ? link::link({&input, 1}) : elf::write_object(result.object);
-  compare(original, elf::read_object(file));
+  compare(original, Program::read(file));
   return std::nullopt;
 } catch (const Error& error) {
   return printable(error.what());

@@ -15,29 +15,12 @@ using metadata::Node;
 using metadata::Resource;
 using metadata::Stage;
 
-constexpr Stage kStages[] = {Stage::Ls, Stage::Hs, Stage::Es, Stage::Gs,
-                             Stage::Vs, Stage::Ps, Stage::Cs};
-
 constexpr std::pair<Resource, uint64_t KernelSummary::*> kCounts[] = {
     {Resource::Vgprs, &KernelSummary::vgprs},
     {Resource::Agprs, &KernelSummary::agprs},
     {Resource::Sgprs, &KernelSummary::sgprs},
     {Resource::LdsBytes, &KernelSummary::lds_bytes},
     {Resource::ScratchBytes, &KernelSummary::scratch_bytes},
-};
-
-constexpr uint32_t kComputeDispatchInitiator = 0x2e00;
-constexpr uint32_t kSpiPsInControl = 0xa1b6;
-constexpr uint32_t kVgtShaderStagesEn = 0xa2d5;
-
-constexpr struct {
-  Stage stage;
-  uint32_t number;
-  BitField bit;
-} kWave32Bits[] = {
-    {Stage::Hs, kVgtShaderStagesEn, {21, 1}},        {Stage::Gs, kVgtShaderStagesEn, {22, 1}},
-    {Stage::Vs, kVgtShaderStagesEn, {23, 1}},        {Stage::Ps, kSpiPsInControl, {15, 1}},
-    {Stage::Cs, kComputeDispatchInitiator, {15, 1}},
 };
 
 /// In COMPUTE_PGM_RSRC2.
@@ -50,7 +33,7 @@ class PipelineReader {
 
   void read() {
     const Node* stages = pipeline_.find(".hardware_stages");
-    for (const Stage stage : kStages) {
+    for (const Stage stage : metadata::kAllStages) {
       const Node* fields = stages ? stages->find(stage_key(stage)) : nullptr;
       if (fields || register_value(rsrc1_register(stage))) {
         add_stage(stage, fields ? *fields : no_fields_);
@@ -79,20 +62,16 @@ class PipelineReader {
     return std::string(std::ranges::find_if(code_.elf.symbols, is_function)->name);
   }
 
-  bool is_wave32(Stage stage, const Node& fields) const {
-    if (!code_.identity.target.has(Feature::Gfx10)) return false;
-    if (const uint64_t size = fields.integer_or(".wavefront_size", 0)) return size == 32;
-    if (!register_value(rsrc1_register(stage))) return code_.identity.target.wave32;
-    return std::ranges::any_of(kWave32Bits, [&](const auto& row) {
-      return row.stage == stage && row.bit.get(register_value(row.number).value_or(0)) != 0;
-    });
+  bool is_wave32(Stage stage) const {
+    const Target& target = code_.identity.target;
+    return target.has(Feature::Gfx10) && stated_wave32(pipeline_, stage).value_or(target.wave32);
   }
 
   void add_stage(Stage stage, const Node& fields) {
     KernelSummary shader{.kind = KernelSummary::Kind::Stage, .stage = stage_key(stage).substr(1)};
     shader.name = entry_point(shader.stage, fields);
     Target target = code_.identity.target;
-    target.wave32 = is_wave32(stage, fields);
+    target.wave32 = is_wave32(stage);
     if (const Node* mode = fields.find(".wgp_mode")) target.cu_mode = mode->bits == 0;
     shader.wave_size = target.wave_size();
 

@@ -104,16 +104,19 @@ std::vector<Plan> plan_segments(std::span<OutputSection> loaded) {
 void assign_addresses(std::span<const Plan> loads, uint64_t address, const Pins& pins) {
   uint64_t shift = 0;
   for (const Plan& load : loads) {
-    uint64_t lowest = &load != loads.data() ? align_up(address, kPageSize) : address;
-    if (&load != loads.data()) address = lowest + address % kPageSize;
+    uint64_t lowest = address;
+    if (&load != loads.data()) address = align_up(address, kPageSize) + address % kPageSize;
     for (auto& [name, header] : load.sections) {
       if (const auto pin = pins.find(name); pin != pins.end()) {
         const uint64_t wanted = std::min(pin->second, kLargestImage);
-        if (wanted + shift < lowest) shift = align_up(lowest - wanted, kPageSize);
+        if (wanted + shift < lowest)
+          shift = align_up(align_up(lowest, kPageSize) - wanted, kPageSize);
         address = wanted + shift;
       }
       header.sh_addr = align_up(address, header.sh_addralign);
-      if (name == kRelroPadding) header.sh_size = align_up(address, kPageSize) - address;
+      // A pinned section may begin on the same page.
+      if (name == kRelroPadding && pins.empty())
+        header.sh_size = align_up(address, kPageSize) - address;
       if (!lies_within(header.sh_addr, header.sh_size, kLargestImage)) {
         fail("section '{}' ends beyond the 48 bits of an address", name);
       }

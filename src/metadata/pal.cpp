@@ -1,9 +1,11 @@
 // Where each form of PAL metadata keeps each fact.
 #include "metadata/pal.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "metadata/yaml.h"
+#include "support/bits.h"
 #include "support/error.h"
 
 namespace wavesmith::metadata {
@@ -36,6 +38,20 @@ constexpr ResourceFacts kResources[] = {
     {".agpr_count", ".agpr_count", 0},
     {".scratch_memory_size", ".stack_frame_size_in_bytes", 0x10000044},
     {".lds_size", ".lds_size", 0},
+};
+
+constexpr uint32_t kComputeDispatchInitiator = 0x2e00;
+constexpr uint32_t kSpiPsInControl = 0xa1b6;
+constexpr uint32_t kVgtShaderStagesEn = 0xa2d5;
+
+constexpr struct {
+  Stage stage;
+  uint32_t number;
+  BitField bit;
+} kWave32Bits[] = {
+    {Stage::Hs, kVgtShaderStagesEn, {21, 1}},        {Stage::Gs, kVgtShaderStagesEn, {22, 1}},
+    {Stage::Vs, kVgtShaderStagesEn, {23, 1}},        {Stage::Ps, kSpiPsInControl, {15, 1}},
+    {Stage::Cs, kComputeDispatchInitiator, {15, 1}},
 };
 
 constexpr PalVersion kFirstWithoutEntryPoint{3, 6};
@@ -102,6 +118,20 @@ uint32_t legacy_register(Stage stage, Resource resource) {
 }
 
 uint32_t rsrc1_register(Stage stage) { return facts(stage).rsrc1; }
+
+std::optional<bool> stated_wave32(const Node& pipeline, Stage stage) {
+  const Node* stages = pipeline.find(".hardware_stages");
+  const Node* fields = stages != nullptr ? stages->find(stage_key(stage)) : nullptr;
+  if (const uint64_t size = fields != nullptr ? fields->integer_or(".wavefront_size", 0) : 0)
+    return size == 32;
+  const Node* registers = pipeline.find(".registers");
+  if (registers == nullptr || registers->find(Node::integer(rsrc1_register(stage))) == nullptr)
+    return std::nullopt;
+  return std::ranges::any_of(kWave32Bits, [&](const auto& row) {
+    const Node* value = registers->find(Node::integer(row.number));
+    return row.stage == stage && value != nullptr && row.bit.get(value->bits) != 0;
+  });
+}
 
 PalMetadata PalMetadata::from_legacy_note(ByteView note) {
   if (note.size() % sizeof(LegacyPair) != 0) {

@@ -8,6 +8,7 @@
 
 #include <compare>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "metadata/document.h"
@@ -17,11 +18,17 @@ namespace wavesmith::metadata {
 /// The hardware stages.
 enum class Stage : uint8_t { Ls, Hs, Es, Gs, Vs, Ps, Cs };
 
+inline constexpr Stage kAllStages[] = {Stage::Ls, Stage::Hs, Stage::Es, Stage::Gs,
+                                       Stage::Vs, Stage::Ps, Stage::Cs};
+
 /// Its key in .hardware_stages, such as ".cs".
 std::string_view stage_key(Stage stage);
 
 /// The number of the stage's PGM_RSRC1 register. PGM_RSRC2 is the next.
 uint32_t rsrc1_register(Stage stage);
+
+/// From gfx10 on, whether a stage runs in wave32; nothing if the pipeline does not say.
+std::optional<bool> stated_wave32(const Node& pipeline, Stage stage);
 
 /// What a stage or a function uses.
 enum class Resource : uint8_t { Vgprs, Sgprs, Agprs, ScratchBytes, LdsBytes };

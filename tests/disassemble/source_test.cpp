@@ -129,11 +129,16 @@ TEST(Source, FollowsEditsThroughEveryKindOfLongJump) {
   expect_follows_edit(jumps, Stage::Relocatable);
 }
 
-TEST(Source, FollowsEditsThroughWideAddresses) {
-  const std::string text = round_trip(for_target("gfx1250", kernel("k", R"(
+TEST(Source, NamesTheTargetsOfWideLiterals) {
+  const std::string text =
+      round_trip(for_target("gfx1250", kernel("k", R"(
   s_get_pc_i64 s[0:1]
-  s_add_nc_u64 s[0:1], s[0:1], table@rel64+4)") + ".data\n.type table,@object\ntable: .long 1"));
-  EXPECT_THAT(text, HasSubstr("s[0:1], table@rel64+4+(.-.L"));
+  s_add_nc_u64 s[0:1], s[0:1], table@rel64+4
+  s_get_pc_i64 s[2:3]
+  s_add_nc_u64 s[2:3], s[2:3], outside@gotpcrel+4)") +
+                                           ".data\n.type table,@object\ntable: .long 1"));
+  EXPECT_THAT(text, AllOf(HasSubstr("s[0:1], table@rel64+4+(.-.L"),
+                          HasSubstr("s[2:3], outside@gotpcrel+4+(.-.L")));
 }
 
 TEST(Source, SaysWhereAnEditCannotBeFollowed) {
@@ -149,6 +154,14 @@ TEST(Source, TakesEachKernelsWaveSizeFromItsDescriptor) {
   const auto both = AllOf(HasSubstr("vcc_lo, 9, v0"), HasSubstr("s[4:5], 3, v0"));
   EXPECT_THAT(round_trip(original), both);
   EXPECT_THAT(listing_of(build(original)), both);
+}
+
+TEST(Source, TakesAPalShadersWaveSizeFromItsRegisters) {
+  const std::string shader = R"(.amdgcn_target "amdgcn-amd-amdpal--gfx1030"
+v_cmp_gt_u32 vcc_lo, 9, v0
+.amd_amdgpu_pal_metadata 0x2e12, 0, 0x2e00, )";
+  EXPECT_THAT(round_trip(shader + "0x8000", Stage::Relocatable), HasSubstr("vcc_lo, 9"));
+  EXPECT_THAT(round_trip(shader + "0", Stage::Relocatable), HasSubstr("vcc, 9"));
 }
 
 TEST(Source, KeepsAnIllegalInstructionWholeAsData) {
