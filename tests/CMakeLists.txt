@@ -30,3 +30,5 @@ if(TARGET cli_test)
 endif()
 
 add_test(NAME Layers COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py)
+add_test(NAME Isagen COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/isagen_test.py
+                             $<TARGET_FILE:isagen>)

@@ -1,6 +1,6 @@
+// The encoder as a whole, and its register operands. Modifiers and constants have files of their
+// own.
 #include "codec/encoder.h"
-
-#include <algorithm>
 
 #include "codec/constants.h"
 #include "codec/image.h"
@@ -13,11 +13,6 @@ using Flag = OperandFlag;
 using Kind = Argument::Kind;
 
 constexpr unsigned kLow128Limit = 128;
-
-const ModifierArgument* find_argument(const Arguments& arguments, Field field) {
-  const auto* found = std::ranges::find(arguments.modifiers, field, &ModifierArgument::field);
-  return found == arguments.modifiers.end() ? nullptr : found;
-}
 
 [[gnu::always_inline]] inline void merge_encoding(const Form& form, InstructionBits& bits) {
   const Encoding& encoding = form.shape().encoding();
@@ -93,55 +88,6 @@ const Argument& Encoder::repeated(const Operand& operand, const Arguments& argum
   return before;
 }
 
-Mismatch Encoder::write_modifiers(const Shape& shape, const Arguments& arguments) {
-  const std::span<const Operand> modifiers = shape.modifiers();
-  uint32_t given = 0;
-  for (const ModifierArgument& argument : arguments.modifiers) {
-    const auto modifier = std::ranges::find(modifiers, argument.field, &Operand::field);
-    if (modifier == modifiers.end()) return {Misfit::NoSuchModifier, nullptr, argument.where};
-    const uint32_t bit = 1U << (modifier - modifiers.begin());
-    if ((given & bit) != 0) return {Misfit::ModifierTwice, &*modifier, argument.where};
-    if (given > bit) {
-      const Operand& later = modifiers[std::bit_width(given) - 1];
-      if (!later.is(Flag::AnyOrder) || !modifier->is(Flag::AnyOrder)) {
-        return {Misfit::ModifierOrder, &later, argument.where};
-      }
-    }
-    const Misfit misfit = write_modifier(*modifier, argument);
-    if (misfit != Misfit::None) return {misfit, &*modifier, argument.where};
-    given |= bit;
-  }
-  if (!shape.is(Trait::HasRequired)) return {};
-  for (size_t i = 0; i < modifiers.size(); ++i) {
-    if (modifiers[i].is(Flag::Required) && (given >> i & 1) == 0) {
-      return {Misfit::ModifierMissing, &modifiers[i]};
-    }
-  }
-  return {};
-}
-
-/// Finds the modifier, such as glc on an atomic, that is not as this form fixes it.
-Mismatch Encoder::check_identity(const Shape& shape, const Arguments& arguments) const {
-  const Encoding& encoding = shape.encoding();
-  InstructionBits wrong;
-  for (size_t i = 0; i < encoding.identity.size(); ++i) {
-    wrong.words[i] =
-        (instruction_.bits.words[i] ^ encoding.identity[i]) & encoding.identity_mask[i];
-  }
-  for (const Operand& modifier : shape.modifiers()) {
-    if (modifier.bits.get(wrong) == modifier.bits.flip) continue;
-    const ModifierArgument* argument = find_argument(arguments, modifier.field);
-    if (argument == nullptr) return {Misfit::ModifierNeeded, &modifier};
-    return {Misfit::ModifierConflict, &modifier, argument->where};
-  }
-  for (size_t i = 0; i < arguments.positional.size(); ++i) {
-    const Operand& operand = shape.positional()[i];
-    if (operand.bits.get(wrong) != operand.bits.flip)
-      return {Misfit::NotNull, &operand, arguments.positional[i].where};
-  }
-  return {Misfit::ModifierConflict};
-}
-
 /// Where operands share a bit, as with one AGPR bit for two, each must read back as it was written.
 Mismatch Encoder::check_shared_bits(const Shape& shape, const Arguments& arguments) const {
   for (size_t i = 0; i < arguments.positional.size(); ++i) {
@@ -153,26 +99,6 @@ Mismatch Encoder::check_shared_bits(const Shape& shape, const Arguments& argumen
     }
   }
   return {};
-}
-
-Misfit Encoder::write_modifier(const Operand& operand, const ModifierArgument& argument) {
-  if (operand.names != NameGroup::None) {
-    if (argument.name == nullptr) {
-      if (!operand.is(Flag::Numeric)) return Misfit::UnknownChoice;
-      return write_number(operand, argument.value, argument.where);
-    }
-    const NamedValue* choice = namesake_in(argument.name, operand.names, *target_.processor);
-    if (choice == nullptr) return Misfit::UnknownChoice;
-    return write_number(operand, choice->code, argument.where);
-  }
-  if (operand.kind == OperandKind::BitList) {
-    has_op_sel_ = has_op_sel_ || (operand.field == Field::OpSel && argument.value != 0);
-    operand.bits.set(instruction_.bits, argument.value);
-    if (!operand.bits.holds(argument.value))
-      lost_bits_ = {&operand, argument.where, argument.value};
-    return Misfit::None;
-  }
-  return write_number(operand, argument.value, argument.where);
 }
 
 [[gnu::always_inline]] inline Misfit Encoder::write_operand(const Operand& operand,
@@ -296,68 +222,6 @@ bool Encoder::write_signs(const Operand& operand, const Argument& argument) {
   return !operand.is(Flag::NoExec) || (code != code::kExec && code != code::kExec + 1);
 }
 
-Misfit Encoder::write_constant(const Operand& operand, const Argument& argument, bool folds_signs) {
-  if (!operand.is(Flag::Inline, Flag::Literal)) return Misfit::OperandClass;
-  ConstantRules rules(instruction_.shape(), operand);
-  rules.folds_signs = folds_signs;
-  if (argument.kind == Kind::Pending) return write_pending(operand, argument, rules);
-  const auto constant = encode_constant(*target_.processor, rules, argument);
-  if (!constant) return Misfit::OutOfRange;
-  operand.bits.merge(instruction_.bits, constant->code);
-  if (code::is_inline(constant->code)) return Misfit::None;
-  if (!operand.is(Flag::Literal)) return drop_literal(operand, argument, rules);
-  if (constant->loses_bits) lost_bits_ = {&operand, argument.where, argument.value};
-  return append_literal(constant->literal, constant->code == code::kLiteral64 ? 8 : 4);
-}
-
-Misfit Encoder::write_pending(const Operand& operand, const Argument& argument,
-                              const ConstantRules& rules) {
-  const bool is_long = bits_of(operand.type) == 64;
-  const bool may_be_long =
-      operand.type == ValueType::I64 && target_.has(Feature::Gfx12_5) && rules.has_room;
-  if (!operand.is(Flag::Literal) || rules.folds_signs || (is_long && !may_be_long)) {
-    return Misfit::NotKnown;
-  }
-  operand.bits.merge(instruction_.bits, is_long ? code::kLiteral64 : code::kLiteral);
-  return append_pending(operand, argument, is_long ? 8 : 4);
-}
-
-/// Before gfx10, LLVM takes lit(1) as a source of VOP3, and then has nowhere to put the literal.
-Misfit Encoder::drop_literal(const Operand& operand, Argument argument,
-                             const ConstantRules& rules) {
-  argument.forced = ForcedLiteral::No;
-  const auto unforced = encode_constant(*target_.processor, rules, argument);
-  if (!unforced || !code::is_inline(unforced->code) || argument.kind != Kind::Integer ||
-      instruction_.shape().suffix != Suffix::E64 || target_.has(Feature::Gfx10)) {
-    return Misfit::OperandClass;
-  }
-  lost_bits_ = {&operand, argument.where, argument.value};
-  ++scalar_sources_;
-  return Misfit::None;
-}
-
-Misfit Encoder::write_literal_operand(const Operand& operand, const Argument& argument) {
-  const unsigned bytes = bits_of(operand.type) == 64 ? 8 : 4;
-  if (argument.kind == Kind::Pending) return append_pending(operand, argument, bytes);
-  if (argument.kind != Kind::Integer && argument.kind != Kind::Real) return Misfit::OperandClass;
-  const auto value = static_cast<uint64_t>(argument.value);
-  if (operand.is(Flag::Truncates)) {
-    if (!fits(argument.value, 32)) lost_bits_ = {&operand, argument.where, argument.value};
-    return append_literal(value & low_mask(32), bytes);
-  }
-  if (bytes == 8) {
-    const bool is_high_half = argument.kind == Kind::Integer && fits(argument.value, 32) &&
-                              argument.forced != ForcedLiteral::Lit64;
-    return append_literal(is_high_half ? value << 32 : value, bytes);
-  }
-  const auto constant =
-      encode_constant(*target_.processor, {instruction_.shape(), operand}, argument);
-  if (!constant) return Misfit::OutOfRange;
-  // Unlike a source, a negative 16-bit constant keeps its sign through the whole word.
-  return append_literal(argument.kind == Kind::Integer ? value & low_mask(32) : constant->literal,
-                        bytes);
-}
-
 Misfit Encoder::write_number(const Operand& operand, int64_t value, const char* where) {
   const ValueRange range = range_of(instruction_.shape(), operand);
   if (value < range.least || value > range.greatest) [[unlikely]] {
@@ -386,28 +250,6 @@ Misfit Encoder::write_address(const Operand& operand, const Argument& argument,
   }
   return write_image_address(target_, address, operand, instruction_) ? Misfit::None
                                                                       : Misfit::OperandSize;
-}
-
-/// An instruction has one literal, which any number of its operands may share.
-Misfit Encoder::append_literal(uint64_t literal, unsigned bytes) {
-  const unsigned start = instruction_.shape().size;
-  ++scalar_sources_;
-  if (instruction_.size > start) {
-    const bool is_same = pending_.operand == nullptr && instruction_.literal() == literal &&
-                         instruction_.size == start + bytes;
-    return is_same ? Misfit::None : Misfit::SecondLiteral;
-  }
-  store(instruction_.bits.data() + start, literal);
-  instruction_.size = start + bytes;
-  return Misfit::None;
-}
-
-Misfit Encoder::append_pending(const Operand& operand, const Argument& argument, unsigned bytes) {
-  if (instruction_.size > instruction_.shape().size) return Misfit::SecondLiteral;
-  instruction_.size += bytes;
-  ++scalar_sources_;
-  pending_ = {&operand, &argument};
-  return Misfit::None;
 }
 
 }  // namespace wavesmith
