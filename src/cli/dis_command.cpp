@@ -58,15 +58,21 @@ bool is_folder(const std::string& path) {
   return path != "-" && stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-/// A listing is written as it is made, which spares the memory; a source is made here and now.
-Writer prepare(const Request& request, Program program, const std::string& title,
-               unsigned threads) {
+/// The members of a fat binary have a thread each, and make their text there. A file that is one
+/// code object has all the threads for its source, and writes its listing as it goes.
+Writer prepare(const Request& request, Program program, const std::string& title, bool is_alone) {
   if (request.listing) {
-    return [&request, title, shared = std::make_shared<Program>(std::move(program))](
-               const Sink& sink) { write_listing(*shared, title, request.source.wanted, sink); };
+    Writer list = [&request, title,
+                   shared = std::make_shared<Program>(std::move(program))](const Sink& sink) {
+      write_listing(*shared, title, request.source.wanted, sink);
+    };
+    if (is_alone) return list;
+    const auto text = std::make_shared<std::string>();
+    list([&](std::string_view part) { *text += part; });
+    return [text](const Sink& sink) { sink(*text); };
   }
   disassemble::SourceOptions options = request.source;
-  options.threads = threads;
+  if (!is_alone) options.threads = 1;
   return [title, source = std::make_shared<disassemble::Source>(make_source(program, options))](
              const Sink& sink) {
     sink(source->text);
@@ -90,10 +96,9 @@ int disassemble_members(const Request& request, const InputFile& file, BinaryRea
   std::optional<OutputFile> out;
   reader.walk(file, [&](const container::Member& member) -> Delivery {
     const std::string place = member.place();
-    // The members of a fat binary already have a thread each.
-    Writer writer = prepare(request, Program::read(member.bytes),
-                            place.empty() ? file.name() : strformat("{} ({})", file.name(), place),
-                            place.empty() ? reader.options.threads : 1);
+    const Writer writer = prepare(
+        request, Program::read(member.bytes),
+        place.empty() ? file.name() : strformat("{} ({})", file.name(), place), place.empty());
     if (to_folder) {
       const std::string name = member.file_name(stem, request.listing ? "lst" : "s");
       return [path = request.output + "/" + name, writer] { write_to(path, writer); };
@@ -119,6 +124,7 @@ int run_dis(Arguments arguments) {
                       "as' rebuilds.");
   BinaryReader reader(parser);
   Request request = parse_request(arguments, parser);
+  request.source.threads = reader.options.threads;
   const container::Selection& selection = reader.options.selection;
   if (!selection.kernels.empty()) {
     request.source.wanted = [&](std::string_view name) { return selection.wants_kernel(name); };
@@ -126,7 +132,7 @@ int run_dis(Arguments arguments) {
   const InputFile file = InputFile::read(request.input);
   if (!request.raw_target) return disassemble_members(request, file, reader);
   write_to(request.output, prepare(request, Program::from_code(file.bytes(), *request.raw_target),
-                                   file.name(), reader.options.threads));
+                                   file.name(), true));
   return 0;
 }
 

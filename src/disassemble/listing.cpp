@@ -46,8 +46,9 @@ void put_digits(TextWriter& out, uint64_t value) {
 }
 
 /// Pads the line that began at `line`, and adds the address and the bytes.
-void put_comment(TextWriter& out, char* line, uint64_t address, ByteView bytes) {
+void put_comment(TextWriter& writer, char* line, uint64_t address, ByteView bytes) {
   constexpr size_t kAddressBytes = 6;
+  TextWriter out = writer;  // A local copy stays in a register while characters are stored.
   store(out.end(), kBlanks);
   out.rewind(std::max(out.end(), line + kCommentColumn));
   out.put("// ");
@@ -62,6 +63,7 @@ void put_comment(TextWriter& out, char* line, uint64_t address, ByteView bytes) 
     out.put(' ');
     put_digits<1>(out, byte);
   }
+  writer = out;
 }
 
 /// The whole words of zeros that the bytes begin with, if there are enough to leave out.

@@ -162,9 +162,9 @@ void Program::find_pal_wave_sizes() try {
 
 Target Program::target_at(Place place) const {
   Target result = target();
-  auto found = wave32_from_.upper_bound(place);
-  if (found != wave32_from_.begin() && (--found)->first.section == place.section) {
-    result.wave32 = found->second;
+  const auto after = wave32_from_.upper_bound(place);
+  if (after != wave32_from_.begin() && std::prev(after)->first.section == place.section) {
+    result.wave32 = std::prev(after)->second;
   }
   return result;
 }
