@@ -49,11 +49,19 @@ Access narrowed(const Instruction& instruction, Access access) {
   return access;
 }
 
-AccessReader::AccessReader(const Target& target)
-    : target_(target),
-      flat_scratch_(target.has(Feature::ArchitectedFlatScratch)
-                        ? reg::kNone
-                        : reg::flat_scratch(*target.processor)) {}
+AccessReader::AccessReader(const Target& target) : target_(target) {
+  const auto set = [&](ImplicitRegister which, Register first, uint8_t count) {
+    implicit_[static_cast<size_t>(which)] = {.first = first, .count = count, .implicit = true};
+  };
+  const uint8_t mask_size = target.wave32 ? 1 : 2;
+  set(ImplicitRegister::Exec, reg::kExec, mask_size);
+  set(ImplicitRegister::Vcc, reg::kVcc, mask_size);
+  set(ImplicitRegister::Scc, reg::kScc, 1);
+  set(ImplicitRegister::M0, reg::kM0, 1);
+  const bool is_architected = target.has(Feature::ArchitectedFlatScratch);
+  set(ImplicitRegister::FlatScratch,
+      is_architected ? reg::kNone : reg::flat_scratch(*target.processor), 2);
+}
 
 /// s_set_vgpr_msb has two bits for each of three sources, and two for the result.
 unsigned AccessReader::vgpr_bank(const Shape& shape, Field field) const {
@@ -126,21 +134,15 @@ void AccessReader::append_operands(const Instruction& instruction, const Shape& 
 }
 
 void AccessReader::append_implicit(const Shape& shape, std::vector<Access>& accesses) const {
-  const uint8_t mask_size = target_.wave32 ? 1 : 2;
-  const auto add = [&](ImplicitRegister which, Register first, uint8_t count) {
-    if (!shape.reads(which) && !shape.writes(which)) return;
-    accesses.push_back({.first = first,
-                        .count = count,
-                        .reads = shape.reads(which),
-                        .writes = shape.writes(which),
-                        .implicit = true,
-                        .second = shape.is(Trait::DualY)});
-  };
-  add(ImplicitRegister::Exec, reg::kExec, mask_size);
-  add(ImplicitRegister::Vcc, reg::kVcc, mask_size);
-  add(ImplicitRegister::Scc, reg::kScc, 1);
-  add(ImplicitRegister::M0, reg::kM0, 1);
-  if (flat_scratch_ != reg::kNone) add(ImplicitRegister::FlatScratch, flat_scratch_, 2);
+  for (unsigned left = shape.implicit_reads | shape.implicit_writes; left != 0; left &= left - 1) {
+    const auto which = static_cast<ImplicitRegister>(std::countr_zero(left));
+    const Access& registers = implicit_[static_cast<size_t>(which)];
+    if (registers.first == reg::kNone) continue;
+    Access& access = accesses.emplace_back(registers);
+    access.reads = shape.reads(which);
+    access.writes = shape.writes(which);
+    access.second = shape.is(Trait::DualY);
+  }
 }
 
 void AccessReader::append(const Instruction& instruction, std::vector<Access>& accesses) {

@@ -1,6 +1,8 @@
 // The registers that an instruction reads and writes, from the facts in the instruction tables.
 #pragma once
 
+#include <array>
+#include <limits>
 #include <vector>
 
 #include "analysis/registers.h"
@@ -51,7 +53,7 @@ class AccessReader {
   unsigned vgpr_bank(const Shape& shape, Field field) const;
 
   const Target& target_;
-  Register flat_scratch_;
+  std::array<Access, std::numeric_limits<decltype(Shape::implicit_reads)>::digits> implicit_;
   uint8_t vgpr_banks_ = 0;
 };
 

@@ -163,7 +163,6 @@ std::string_view Counters::name(Counter counter) const {
 
 std::optional<Wait> Counters::wait_of(const Step& step) const {
   const Shape& shape = step.shape();
-  if (!shape.is(Trait::Salu, Trait::Interpolation)) return std::nullopt;
   const auto immediate = [&] { return step.instruction.get(Field::Simm16); };
   Wait wait;
   switch (step.opcode()) {

@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "analysis/function.h"
+#include "analysis/finding.h"
 
 namespace wavesmith::analysis {
 
@@ -32,11 +32,15 @@ inline Index end_of_loops(const Function& function, Index first) {
   return end;
 }
 
+/// The transfer returns false if a last, settled visit to the block would add nothing.
 template <typename State, typename Transfer>
 class ForwardFlow {
  public:
   ForwardFlow(const Function& function, Transfer& transfer)
-      : function_(function), transfer_(transfer), states_(function.order.size()) {}
+      : function_(function),
+        transfer_(transfer),
+        states_(function.order.size()),
+        needs_last_visit_(function.order.size(), true) {}
 
   void run(const State& at_entry, const State& at_roots) {
     if (function_.blocks[0].rank != kNoIndex) offer(0, at_entry);
@@ -47,8 +51,9 @@ class ForwardFlow {
       const Index loops_end = end_of_loops(function_, rank);
       settle(rank, loops_end);
       for (const Index end = std::max(loops_end, rank + 1); rank < end; ++rank) {
-        if (std::optional<State>& state = states_[rank]) visit(rank, std::move(*state), true);
-        states_[rank].reset();
+        std::optional<State>& state = states_[rank];
+        if (state && needs_last_visit_[rank]) visit(rank, std::move(*state), true);
+        state.reset();
       }
     }
   }
@@ -64,7 +69,7 @@ class ForwardFlow {
 
   void visit(Index rank, State state, bool settled) {
     const Block& block = function_.blocks[function_.order[rank]];
-    transfer_(block, state, settled);
+    needs_last_visit_[rank] = transfer_(block, state, settled);
     for (const Index next : block.successors()) {
       if (next != kNoIndex && (!settled || function_.blocks[next].rank > rank)) offer(next, state);
     }
@@ -88,6 +93,7 @@ class ForwardFlow {
   const Function& function_;
   Transfer& transfer_;
   std::vector<std::optional<State>> states_;  ///< At the start of each block, by rank.
+  std::vector<bool> needs_last_visit_;
   std::set<Index> stale_;
   Index settling_end_ = 0;
 };
@@ -101,7 +107,27 @@ template <Joinable State, typename Transfer>
 void run_forward(const Function& function, const State& at_entry, const State& at_roots,
                  Transfer transfer) {
   if (function.order.empty()) return;
-  detail::ForwardFlow<State, Transfer>(function, transfer).run(at_entry, at_roots);
+  auto visit = [&](const Block& block, State& state, bool settled) {
+    transfer(block, state, settled);
+    return true;
+  };
+  detail::ForwardFlow<State, decltype(visit)>(function, visit).run(at_entry, at_roots);
+}
+
+/// The same from an empty state, for a `transfer(block, state)` that adds to `findings` on every
+/// call. What it adds before the state has settled is taken back, and a block that drew nothing is
+/// spared the last visit.
+template <Joinable State, typename Transfer>
+void find_forward(const Function& function, Findings& findings, Transfer transfer) {
+  if (function.order.empty()) return;
+  auto visit = [&](const Block& block, State& state, bool settled) {
+    const size_t before = findings.size();
+    transfer(block, state);
+    const bool found = findings.size() != before;
+    if (!settled) findings.resize(before);
+    return found;
+  };
+  detail::ForwardFlow<State, decltype(visit)>(function, visit).run(State(), State());
 }
 
 }  // namespace wavesmith::analysis

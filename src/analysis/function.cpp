@@ -1,6 +1,7 @@
 #include "analysis/function.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/scalar_values.h"
 #include "codec/decoder.h"
@@ -159,19 +160,23 @@ class GraphBuilder {
 
   void list_predecessors() {
     std::vector<Block>& blocks = function_.blocks;
-    std::vector<std::pair<Index, Index>> edges;
-    for (const Index from : function_.order) {
-      for (const Index to : blocks[from].successors()) {
-        if (to != kNoIndex) edges.emplace_back(to, from);
+    const auto for_each_edge = [&](auto visit) {
+      for (const Index from : function_.order) {
+        for (const Index to : blocks[from].successors()) {
+          if (to != kNoIndex) visit(from, blocks[to]);
+        }
       }
+    };
+    for_each_edge([](Index, Block& to) { ++to.predecessor_count; });
+    uint32_t total = 0;
+    for (Block& block : blocks) {
+      block.first_predecessor = total;
+      total += std::exchange(block.predecessor_count, 0);
     }
-    std::ranges::sort(edges);
-    for (const auto& [to, from] : edges) {
-      Block& block = blocks[to];
-      if (block.predecessor_count++ == 0)
-        block.first_predecessor = function_.all_predecessors.size();
-      function_.all_predecessors.push_back(from);
-    }
+    function_.all_predecessors.resize(total);
+    for_each_edge([&](Index from, Block& to) {
+      function_.all_predecessors[to.first_predecessor + to.predecessor_count++] = from;
+    });
   }
 
   Function& function_;

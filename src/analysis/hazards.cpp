@@ -78,8 +78,8 @@ class Search {
 
   void run() {
     if (with_victims_ == 0) return;
-    run_forward(function_, State(), State(), [&](const Block& block, State& state, bool settled) {
-      for (Index step = block.first; step < block.end; ++step) visit(step, state, settled);
+    find_forward<State>(function_, findings_, [&](const Block& block, State& state) {
+      for (Index step = block.first; step < block.end; ++step) visit(step, state);
     });
   }
 
@@ -123,15 +123,13 @@ class Search {
     }
   }
 
-  void visit(Index index, State& state, bool report) {
+  void visit(Index index, State& state) {
     const Step& step = function_.steps[index];
     const Roles& its = roles(index);
     while ((state.rules() & its.victim) != 0) {
       const std::optional<Violation> violation = worst_violation(index, state);
       if (!violation) break;
-      if (report) {
-        findings_.push_back(describe(*violation->rule, violation->encounter, violation->needed));
-      }
+      findings_.push_back(describe(*violation->rule, violation->encounter, violation->needed));
       apply_remedy(*violation, state);
     }
     if (step.shape().is(Trait::Calls)) {

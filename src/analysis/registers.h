@@ -40,6 +40,14 @@ class RegisterSet {
  public:
   bool contains(Register number) const { return (words_[number / 64] >> number % 64 & 1) != 0; }
 
+  /// True if it holds any of them. A run is at most 32 long.
+  bool meets(Register first, unsigned count) const {
+    const unsigned shift = first % 64;
+    uint64_t bits = words_[first / 64] >> shift;
+    if (shift + count > 64) bits |= words_[first / 64 + 1] << (64 - shift);
+    return (bits & ((uint64_t{1} << count) - 1)) != 0;
+  }
+
   void insert(Register first, unsigned count = 1) {
     for (unsigned i = first; i < first + count; ++i) words_[i / 64] |= uint64_t{1} << i % 64;
   }

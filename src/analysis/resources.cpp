@@ -15,6 +15,11 @@ constexpr Register kStackPointer = 32;
 constexpr Register kFramePointer = 33;
 constexpr Register kBasePointer = 34;
 
+/// Of the 32 registers that global_load_block and its kin name, m0 chooses which are moved.
+bool is_block(const Step& step, const Access& access) {
+  return access.count == 32 && step.shape().is(Trait::Vmem);
+}
+
 class Measurer {
  public:
   Measurer(const Function& function, Index number)
@@ -65,17 +70,13 @@ class Measurer {
     const auto raise = [&](Peak& peak, uint32_t count) {
       if (count > peak.count) peak = {count, number_, index};
     };
-    // m0 chooses which registers of a block are moved.
-    const bool is_block =
-        step.opcode() == Opcode::GlobalLoadBlock || step.opcode() == Opcode::GlobalStoreBlock ||
-        step.opcode() == Opcode::ScratchLoadBlock || step.opcode() == Opcode::ScratchStoreBlock;
     const bool had_agprs = usage.agprs.count != 0;
     for (const Access& access : function_.accesses(step)) {
       if (reg::is_agpr(access.first)) {
         usage.reads_agprs_first |= access.reads && !had_agprs;
         raise(usage.agprs, access.end() - reg::kAgpr);
       } else if (reg::is_vgpr(access.first)) {
-        raise(usage.vgprs, (is_block ? access.first + 1 : access.end()) - reg::kVgpr);
+        raise(usage.vgprs, (is_block(step, access) ? access.first + 1 : access.end()) - reg::kVgpr);
       } else if (access.first < function_.target.processor->sgprs) {
         raise(usage.sgprs, access.end());
       } else if (access.first / 2 == reg::kVcc / 2) {
@@ -156,6 +157,7 @@ class Measurer {
   }
 
   void measure_stack(const Step& step) {
+    if (step.shape().is(Trait::Valu)) return;
     if (has_stack_pointer_ && names(step, Field::Sdst, kStackPointer) &&
         find_access(step, Field::Sdst)->writes) {
       const std::optional<int32_t> growth = stack_step(step);

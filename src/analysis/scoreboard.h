@@ -43,10 +43,7 @@ class Scoreboard {
 
   /// False if no claim overlaps it. A quick test, which may also say true when none does.
   bool may_be_claimed(const Access& access) const {
-    for (Register number = access.first; number < access.end(); ++number) {
-      if (claimed_.contains(number)) return true;
-    }
-    return false;
+    return claimed_.meets(access.first, access.count);
   }
 
   void add(const Claim& claim);

@@ -90,18 +90,29 @@ class WaitChecker {
          .remedy = counters_.instructions_for(missing)});
   }
 
-  void operator()(const Block& block, Scoreboard& board, bool settled) const {
+  void operator()(const Block& block, Scoreboard& board) const {
     for (Index index = block.first; index < block.end; ++index) {
       const Step& step = function_.steps[index];
-      if (const std::optional<Wait> wait = counters_.wait_of(step)) board.wait(*wait);
+      if (!board.claims().empty() && step.shape().is(Trait::Salu, Trait::Interpolation)) {
+        if (const std::optional<Wait> wait = counters_.wait_of(step)) board.wait(*wait);
+      }
+      if (step.shape().is(Trait::Valu) && !board.expert_mode) [[likely]] {
+        if (touches_claims(step, board)) check(index, {}, board);
+        continue;
+      }
       const Tickets tickets = tickets_of(target_, step);
       end_other_translations(tickets, board);
-      if (!board.claims().empty()) check(index, tickets, board, settled);
+      if (touches_claims(step, board) || function_.returns(step)) check(index, tickets, board);
       issue(index, tickets, board);
     }
   }
 
  private:
+  bool touches_claims(const Step& step, const Scoreboard& board) const {
+    const auto is_claimed = [&](const Access& access) { return board.may_be_claimed(access); };
+    return !board.claims().empty() && std::ranges::any_of(function_.accesses(step), is_claimed);
+  }
+
   /// The hardware drains xcnt between a scalar access and a vector one.
   static void end_other_translations(const Tickets& tickets, Scoreboard& board) {
     if (tickets.sources.counter != Counter::Translation) return;
@@ -131,11 +142,12 @@ class WaitChecker {
       return access.reads || !lands_after(step, tickets, claim);
     }
     // What follows in the same queue cannot overtake the read.
-    const bool follows = ticket == tickets.sources || claim.completion.ticket == tickets.done;
-    return access.writes && !(follows && tickets.done && ticket.queue != Queue::Unordered);
+    const bool follows = tickets.done && ticket.queue != Queue::Unordered &&
+                         (ticket == tickets.sources || claim.completion.ticket == tickets.done);
+    return access.writes && !follows;
   }
 
-  void check(Index index, const Tickets& tickets, Scoreboard& board, bool settled) const {
+  void check(Index index, const Tickets& tickets, Scoreboard& board) const {
     const Step& step = function_.steps[index];
     Conflict conflict;
     Wait implied;
@@ -164,7 +176,7 @@ class WaitChecker {
     }
     if (!conflict.claim) return;
     board.wait(conflict.wait);
-    if (settled) report(index, conflict, *conflict.claim, only_returns);
+    report(index, conflict, *conflict.claim, only_returns);
   }
 
   void report(Index victim, const Conflict& conflict, const Claim& claim, bool returns) const {
@@ -271,7 +283,7 @@ class WaitChecker {
 void check_waits(const Function& function, Findings& findings) {
   const WaitChecker checker(function, findings);
   checker.check_entry();
-  run_forward(function, Scoreboard(), Scoreboard(), checker);
+  find_forward<Scoreboard>(function, findings, checker);
 }
 
 std::vector<std::string_view> wait_rules() {
