@@ -51,8 +51,8 @@ void parse_format_part(const OperandReader& reader, const NamedValue& keyword, A
   if (format == arguments.modifiers.end())
     add(arguments, Field::Format, where).value = kDefaultBufferFormat;
   const BitField part = keyword.code == 0 ? kDataFormat : kNumberFormat;
-  format->value = static_cast<int64_t>(
-      part.with(format->value, reader.integer(0, part.max(), keyword.text.view())));
+  const int64_t value = reader.integer(0, static_cast<int64_t>(part.max()), keyword.text.view());
+  format->value = static_cast<int64_t>(part.with(format->value, value));
 }
 
 /// What follows the colon of a modifier that is named for its field.

@@ -141,9 +141,10 @@ void RegisterParser::parse_list(Argument& argument) {
     }
     if (count == 0) argument.value = member.value;
     if (member.value != argument.value + count ||
-        code::vector_number(argument.code()) + ++count > code::kVectorCount) {
+        code::vector_number(argument.code()) + count >= code::kVectorCount) {
       fail_at(member.where, "the registers of a list must follow one another");
     }
+    ++count;
   } while (cursor_.accept(','));
   cursor_.expect(']');
   if (!is_tuple_size(count) || !is_nameable(reader_.processor(), argument.code(), count)) {

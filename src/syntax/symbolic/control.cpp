@@ -124,8 +124,9 @@ int64_t parse_message(const OperandReader& reader) {
   Cursor& cursor = reader.cursor;
   const Processor& processor = reader.processor();
   const NamedValue* named = reader.accept_name(NameGroup::MessageType);
-  const auto id = static_cast<unsigned>(
-      named != nullptr ? named->code : reader.integer(0, message_id(processor).max(), "a message"));
+  const auto last_id = static_cast<int64_t>(message_id(processor).max());
+  const auto id = static_cast<unsigned>(named != nullptr ? named->code
+                                                         : reader.integer(0, last_id, "a message"));
   const char* where = cursor.position();
   const NameGroup operations = operations_of(name_of(NameGroup::MessageType, id, processor));
   const bool has_operation = cursor.accept(',');
