@@ -197,7 +197,7 @@ TEST(Report, NamesStayText) {
   EXPECT_THAT(json, testing::StartsWith(R"({"target":"gfx906",)"));
   EXPECT_THAT(json, HasSubstr(R"("vgpr_count":65,"agpr_count":0,"sgpr_count":14,)"));
   EXPECT_THAT(json, HasSubstr("\"name\":\"\\\"\\n\\u001b\xef\xbf\xbd\""));
-  EXPECT_THAT(json, testing::EndsWith(R"("occupancy_limit":"lds","args":[]}]})"));
+  EXPECT_THAT(json, testing::EndsWith(R"("occupancy_limit":"lds","used":null,"args":[]}]})"));
   EXPECT_THAT(table_report("a", {}, summary), HasSubstr("\"\\x0a\\x1b"));
 }
 
