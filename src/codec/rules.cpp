@@ -33,6 +33,7 @@ class Rules {
       : target_(target), instruction_(instruction), shape_(instruction.shape()) {}
 
   Violation constant_bus() const;
+  Violation dual_results() const;
   Violation dual_banks() const;
   Violation scalar_low_half() const;
   Violation whole_accumulator() const;
@@ -126,14 +127,16 @@ bool Rules::share_bank(Field field, unsigned banks) const {
   return false;
 }
 
+Violation Rules::dual_results() const {
+  const Operand& result = *instruction_.second->shape().find(Field::Vdst);
+  if (!registers(*shape_.find(Field::Vdst)).overlaps(registers(result))) return {};
+  return {"the two halves must write different registers", &result};
+}
+
 /// The halves of a dual instruction read their VGPRs in one cycle, from different banks.
 Violation Rules::dual_banks() const {
   const Shape& second = instruction_.second->shape();
   const bool is_long = shape_.size > 8;
-  const Operand& result = *second.find(Field::Vdst);
-  if (registers(*shape_.find(Field::Vdst)).overlaps(registers(result))) {
-    return {"the two halves must write different registers", &result};
-  }
   // From gfx12, the second of two moves takes its source through the port of src2.
   const bool are_moves =
       target_.has(Feature::Gfx12) && shape_.positional_count == 2 && second.positional_count == 2;
@@ -179,7 +182,7 @@ Violation Rules::dpp_on_64_bits() const {
   const auto is_wide = [](const Operand& operand) {
     return operand.dwords > 1 && operand.is(Flag::V);
   };
-  if (std::ranges::none_of(shape_.positional(), is_wide)) return {};
+  if (!target_.has(Feature::Gfx10) && std::ranges::none_of(shape_.positional(), is_wide)) return {};
   const NamedValue* control =
       name_of(NameGroup::DppPattern, get(Field::DppCtrl), *target_.processor);
   const std::string_view name = control == nullptr ? "" : control->text.view();
@@ -246,9 +249,10 @@ Violation check_rules(const Target& target, const Instruction& instruction,
                              shape.reads(ImplicitRegister::M0) || shape.is(Trait::DualX);
   apply(shape.is(Trait::ConstantBus) && most_scalar_sources > (reads_unnamed ? 0 : 1),
         &Rules::constant_bus);
-  if (!shape.is(Trait::Banked, Trait::ScalarLowHalf, Trait::WholeAccumulator, Trait::WideDpp,
+  if (!shape.is(Trait::DualX, Trait::ScalarLowHalf, Trait::WholeAccumulator, Trait::WideDpp,
                 Trait::NoOpSel, Trait::ScalarMemory, Trait::ImageAccess, Trait::GdsOnly))
     return found;
+  apply(shape.is(Trait::DualX), &Rules::dual_results);
   apply(shape.is(Trait::Banked), &Rules::dual_banks);
   apply(shape.is(Trait::ScalarLowHalf), &Rules::scalar_low_half);
   apply(shape.is(Trait::WholeAccumulator), &Rules::whole_accumulator);

@@ -175,6 +175,7 @@ class Printer {
   /// True if the literal, written bare, would assemble to something else.
   bool must_force(const Operand& operand, unsigned its_code) const {
     const uint64_t literal = instruction_.literal();
+    if (its_code != code::kLiteral && literal <= low_mask(32)) return true;
     const Argument bare{.kind = Argument::Kind::Integer, .value = static_cast<int64_t>(literal)};
     const auto again = encode_constant(words_.processor, {instruction_.shape(), operand}, bare);
     return !again || again->code != its_code || again->literal != literal;
