@@ -15,49 +15,66 @@ namespace wavesmith::assemble {
 
 class RecentInstructions {
  public:
-  class Slot {
-   public:
-    static constexpr size_t kLongestLine = 71;
-
-    /// False, and changes nothing, if the slot holds another line.
-    bool recall(std::string_view line, ParsedInstruction& parsed) const {
-      if (line != std::string_view(text_.data(), length_)) return false;
-      parsed.instruction = instruction_;
-      parsed.registers = registers_;
-      return true;
-    }
-
-    void keep(std::string_view line, const ParsedInstruction& parsed) {
-      instruction_ = parsed.instruction;
-      registers_ = parsed.registers;
-      length_ = static_cast<uint8_t>(line.size());
-      std::memcpy(text_.data(), line.data(), line.size());
-    }
-
-   private:
-    Instruction instruction_;
-    RegisterCounts registers_;
-    uint8_t length_ = 0;
-    std::array<char, kLongestLine> text_;
+  /// The one place where a line can be.
+  struct Place {
+    uint16_t index = 0;
+    uint16_t tag = 0;  ///< More bits of the line's hash.
+    bool exists = false;
   };
 
-  /// The one place where this line of source can be; null if it is not worth keeping.
-  Slot* slot_for(const Target& target, std::string_view line) {
+  /// There is none for a line that is not worth keeping.
+  Place place_for(const Target& target, std::string_view line) {
     if (!target_ || !target.encodes_like(*target_)) [[unlikely]] {
-      if (++lines_without_table_ < kSlots) return nullptr;  // A short source is faster without.
-      lines_without_table_ = 0;
-      slots_.assign(kSlots, {});
-      target_ = target;
+      if (++lines_without_table_ < kSlots) return {};  // A short source is faster without.
+      start_again(target);
     }
-    return line.size() > Slot::kLongestLine ? nullptr
-                                            : &slots_[NameKey::of_padded(line).hash() % kSlots];
+    if (line.size() > kLongestLine) return {};
+    const uint64_t hash = NameKey::of_padded(line).hash();
+    return {static_cast<uint16_t>(hash % kSlots), static_cast<uint16_t>(hash / kSlots), true};
+  }
+
+  /// False, and changes nothing, if the place holds another line.
+  bool recall(Place place, std::string_view line, ParsedInstruction& parsed) const {
+    if (!place.exists || tags_[place.index] != place.tag) return false;
+    const Slot& slot = slots_[place.index];
+    if (line != std::string_view(slot.text.data(), slot.length)) return false;
+    parsed.instruction = slot.instruction;
+    parsed.registers = slot.registers;
+    return true;
+  }
+
+  void keep(Place place, std::string_view line, const ParsedInstruction& parsed) {
+    if (!place.exists) return;
+    tags_[place.index] = place.tag;
+    Slot& slot = slots_[place.index];
+    slot.instruction = parsed.instruction;
+    slot.registers = parsed.registers;
+    slot.length = static_cast<uint8_t>(line.size());
+    std::memcpy(slot.text.data(), line.data(), line.size());
   }
 
  private:
   static constexpr size_t kSlots = 2048;
+  static constexpr size_t kLongestLine = 71;
+
+  struct Slot {
+    Instruction instruction;
+    RegisterCounts registers;
+    uint8_t length = 0;
+    std::array<char, kLongestLine> text;
+  };
+
+  void start_again(const Target& target) {
+    lines_without_table_ = 0;
+    tags_.assign(kSlots, 0);
+    slots_.assign(kSlots, {});
+    target_ = target;
+  }
 
   std::optional<Target> target_;
   size_t lines_without_table_ = 0;
+  /// Apart from the slots, since these stay in the cache and spare a new line the wait for one.
+  std::vector<uint16_t> tags_;
   std::vector<Slot> slots_;
 };
 

@@ -109,11 +109,11 @@ void Assembler::assign(Symbol& symbol, Value value, bool redefinable) {
   // The lines of macros are full of symbols, and so could seldom be recalled.
   if (input_.is_expanding()) return parse_instruction(context, mnemonic, cursor, parsed);
   const std::string_view line(mnemonic.data(), newline_from(mnemonic.data()));
-  RecentInstructions::Slot* slot = recent_.slot_for(target, line);
-  if (slot != nullptr && slot->recall(line, parsed)) return cursor.seek(line.end());
+  const RecentInstructions::Place place = recent_.place_for(target, line);
+  if (recent_.recall(place, line, parsed)) return cursor.seek(line.end());
   parse_instruction(context, mnemonic, cursor, parsed);
   const bool ends_on_this_line = cursor.position() <= line.end();
-  if (slot != nullptr && parsed.is_repeatable && ends_on_this_line) slot->keep(line, parsed);
+  if (parsed.is_repeatable && ends_on_this_line) recent_.keep(place, line, parsed);
 }
 
 [[gnu::always_inline]] inline void Assembler::read_instruction(std::string_view mnemonic,

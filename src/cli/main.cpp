@@ -1,7 +1,11 @@
 // Chooses the command, and turns what it throws into a message and an exit status.
+#include <malloc.h>
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <new>
 
 #include "cli/commands.h"
@@ -63,6 +67,17 @@ int report(const char* message, int status) {
   return status;
 }
 
+/// Page faults take a fifth of a short run, so the start of the heap asks for huge pages.
+void prefer_huge_pages() {
+  constexpr size_t kHugePage = size_t{2} << 20;
+  constexpr int kFirstHeap = 4 * kHugePage;
+  mallopt(M_MMAP_THRESHOLD, 2 * kFirstHeap);
+  mallopt(M_TRIM_THRESHOLD, 4 * kFirstHeap);
+  void* heap = std::aligned_alloc(kHugePage, kFirstHeap);
+  madvise(heap, kFirstHeap, MADV_HUGEPAGE);
+  std::free(heap);
+}
+
 }  // namespace
 
 int run_help(Arguments arguments) {
@@ -87,6 +102,7 @@ int main(int argc, char** argv) {
   // A closed pipe or a full quota is then a failed write, which is reported.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  prefer_huge_pages();
   try {
     const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
     return dispatch(argc > 0 ? argv[0] : "", arguments);

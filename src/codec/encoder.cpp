@@ -33,7 +33,11 @@ ValueRange range_of(const Shape& shape, const Operand& operand) {
 }
 
 Mismatch Encoder::encode(const Form& form, const Arguments& arguments) {
-  instruction_ = {.form = &form, .size = form.shape().size};
+  // Member by member: a whole new Instruction goes by way of the stack, which stalls.
+  instruction_.form = &form;
+  instruction_.second = nullptr;
+  instruction_.bits = {};
+  instruction_.size = form.shape().size;
   lost_bits_ = {};
   pending_ = {};
   has_op_sel_ = false;

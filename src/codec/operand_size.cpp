@@ -24,8 +24,10 @@ unsigned variable_dwords(const Target& target, const Instruction& instruction,
       return get(Field::Offen) + get(Field::Idxen) + 2 * get(Field::Addr64);
     case SizeRule::WithTfe: return operand.dwords + get(Field::Tfe);
     case SizeRule::ImageData: return image_data_dwords(target, instruction);
-    case SizeRule::MatrixA: return matrix_dwords(operand, get(Field::MatrixAFmt) | get(Field::Cbsz));
-    case SizeRule::MatrixB: return matrix_dwords(operand, get(Field::MatrixBFmt) | get(Field::Blgp));
+    case SizeRule::MatrixA:
+      return matrix_dwords(operand, get(Field::MatrixAFmt) | get(Field::Cbsz));
+    case SizeRule::MatrixB:
+      return matrix_dwords(operand, get(Field::MatrixBFmt) | get(Field::Blgp));
     default: return operand.dwords;
   }
 }

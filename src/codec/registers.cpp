@@ -13,7 +13,8 @@ const NamedValue* special_register_name(const Processor& processor, unsigned cod
   const NamedValue* trap = name_of(NameGroup::TrapRegisters, code, processor);
   if (trap == nullptr) return nullptr;
   const unsigned number = trap->number_for(code);
-  return number % scalar_alignment(dwords) == 0 && trap->takes(number + dwords - 1) ? trap : nullptr;
+  return number % scalar_alignment(dwords) == 0 && trap->takes(number + dwords - 1) ? trap
+                                                                                    : nullptr;
 }
 
 }  // namespace wavesmith

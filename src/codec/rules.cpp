@@ -81,12 +81,16 @@ Violation Rules::constant_bus() const {
     if (std::ranges::find(read, value) == read.end()) read.add() = value;
     return read.size() > one_half;
   };
+  // What no operand names goes first, so that there is always an operand to blame.
+  const auto reads = [&](ImplicitRegister unnamed) {
+    const Form* second = instruction_.second;
+    return shape_.reads(unnamed) || (second != nullptr && second->shape().reads(unnamed));
+  };
+  if (reads(ImplicitRegister::Vcc)) overflows({code::kVcc, 2});
+  if (reads(ImplicitRegister::M0)) overflows({code::m0(*target_.processor), 1});
   for (const Form* form : {instruction_.form, instruction_.second}) {
     if (form == nullptr) break;
-    const Shape& shape = form->shape();
-    if (shape.reads(ImplicitRegister::Vcc)) overflows({code::kVcc, 2});
-    if (shape.reads(ImplicitRegister::M0)) overflows({code::m0(*target_.processor), 1});
-    for (const Operand& operand : shape.positional()) {
+    for (const Operand& operand : form->shape().positional()) {
       const bool is_constant = operand.kind == OperandKind::Constant;
       if (!is_constant && !is_source(operand)) continue;
       const unsigned code = is_constant ? code::kLiteral : instruction_.register_code(operand);

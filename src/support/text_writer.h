@@ -52,7 +52,9 @@ class TextWriter {
   }
 
   template <std::integral Integer>
-  void put_decimal(Integer value) { next_ = std::to_chars(next_, next_ + kSlack, value).ptr; }
+  void put_decimal(Integer value) {
+    next_ = std::to_chars(next_, next_ + kSlack, value).ptr;
+  }
 
   /// Lower case, after "0x".
   void put_hex(uint64_t value) {

@@ -62,7 +62,7 @@ class InstructionParser {
   void choose_form() {
     for (const Form* form : first_.candidates) {
       if (encoder_.encode(*form, first_.arguments)) continue;
-      if (const Violation violation = broken_rule()) refuse(violation);
+      if (broken_rule()) refuse(broken_rule());
       return;
     }
     Refusal nearest;

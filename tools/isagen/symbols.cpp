@@ -10,7 +10,8 @@ Symbols::Symbols(const std::vector<Record>& records, const ProcessorTree& proces
                  const Vocabulary& vocabulary)
     : fields_(vocabulary.fields), groups_{"none"} {
   std::map<std::string, Words> by_kind;
-  for (const auto& [name, attributes] : vocabulary.modifiers) by_kind[attributes[0]].push_back(name);
+  for (const auto& [name, attributes] : vocabulary.modifiers)
+    by_kind[attributes[0]].push_back(name);
   for (const auto& [kind, names] : by_kind) {
     groups_.push_back(kind + "_modifier");
     for (const std::string& name : names) {
@@ -72,7 +73,8 @@ std::string Symbols::arrays() const {
     const auto symbol = std::ranges::find(symbols_, field, &Symbol::name);
     modifiers.add(std::to_string(symbol == symbols_.end() ? 0 : symbol - symbols_.begin()));
   }
-  return rows.definition() + modifiers.definition() + starts.definition() + name_table("kNamedValueSlots", first_of_name);
+  return rows.definition() + modifiers.definition() + starts.definition() +
+         name_table("kNamedValueSlots", first_of_name);
 }
 
 }  // namespace wavesmith::isagen

@@ -35,7 +35,8 @@ class Viewpoint {
 
 /// Calls `visit` with as few viewpoints as cover the processors.
 template <typename Visit>
-void for_each_viewpoint(const Tables& tables, const Record& record, ProcessorSet among, Visit visit) {
+void for_each_viewpoint(const Tables& tables, const Record& record, ProcessorSet among,
+                        Visit visit) {
   for (ProcessorSet left = among; left != 0;) {
     Viewpoint view(tables, record, left);
     visit(view);

@@ -74,7 +74,8 @@ int64_t parse_alu_delay(const OperandReader& reader) {
   do {
     const NamedValue& part = reader.name(NameGroup::DelayPart, "instid0, instskip or instid1");
     reader.cursor.expect('(');
-    immediate |= CounterBits(part).with(0, reader.name(delay_values(part), "the name of a delay").code);
+    immediate |=
+        CounterBits(part).with(0, reader.name(delay_values(part), "the name of a delay").code);
     reader.cursor.expect(')');
   } while (reader.cursor.accept('|'));
   return immediate;

@@ -26,7 +26,8 @@ unsigned parse_format_pair(const OperandReader& reader) {
   bool has_number = false;
   do {
     const NamedValue* number = has_number ? nullptr : reader.accept_name(NameGroup::NumberFormat);
-    if (number == nullptr && has_data) number = &reader.name(NameGroup::NumberFormat, "a number format");
+    if (number == nullptr && has_data)
+      number = &reader.name(NameGroup::NumberFormat, "a number format");
     if (number != nullptr) {
       format = kNumberFormat.with(format, number->code);
       has_number = true;
@@ -49,7 +50,8 @@ unsigned unify(const OperandReader& reader, unsigned pair, const char* where) {
   const std::string name = kDataFormat.get(pair) == 0 && kNumberFormat.get(pair) == 0
                                ? "BUF_FMT_INVALID"
                                : strformat("BUF_FMT_{}_{}", data, number);
-  const NamedValue* unified = namesake_in(find_named(name), NameGroup::UnifiedFormat, reader.processor());
+  const NamedValue* unified =
+      namesake_in(find_named(name), NameGroup::UnifiedFormat, reader.processor());
   if (unified == nullptr) fail_at(where, "{} has no format {}", reader.processor().name(), name);
   return unified->code;
 }

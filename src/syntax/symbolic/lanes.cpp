@@ -40,7 +40,8 @@ constexpr LaneList kQuad{4, 2};
 constexpr LaneList kOctet{8, 3};
 constexpr unsigned kQuadPatterns = 256;
 
-// A swizzle's top bits choose its mode. Below the first, a lane reads lane ((self & and) | or) ^ xor.
+// A swizzle's top bits choose its mode. Below the first, a lane reads lane ((self & and) | or) ^
+// xor.
 constexpr unsigned kQuadMode = 0x8000;
 constexpr unsigned kRotateMode = 0xc000;
 constexpr unsigned kFftMode = 0xe000;
@@ -93,8 +94,10 @@ int64_t parse_swizzle_mode(const OperandReader& reader) {
   const std::string_view mode = reader.name(NameGroup::SwizzleMode, "a swizzle mode").text.view();
   cursor.expect(',');
   if (mode == "QUAD_PERM") return kQuadMode | kQuad.parse(reader);
-  if (mode == "SWAP") return bit_masks(kAllLanes, 0, parse_group_size(reader, 1, kSwizzleLanes / 2));
-  if (mode == "REVERSE") return bit_masks(kAllLanes, 0, parse_group_size(reader, 2, kSwizzleLanes) - 1);
+  if (mode == "SWAP")
+    return bit_masks(kAllLanes, 0, parse_group_size(reader, 1, kSwizzleLanes / 2));
+  if (mode == "REVERSE")
+    return bit_masks(kAllLanes, 0, parse_group_size(reader, 2, kSwizzleLanes) - 1);
   if (mode == "FFT") return kFftMode | reader.integer(0, kFftPattern.max(), "an FFT pattern");
   if (mode == "BROADCAST") {
     const int64_t size = parse_group_size(reader, 2, kSwizzleLanes);
@@ -104,7 +107,8 @@ int64_t parse_swizzle_mode(const OperandReader& reader) {
   if (mode == "ROTATE") {
     const uint64_t turned = kRotateRight.with(kRotateMode, reader.integer(0, 1, "a direction"));
     cursor.expect(',');
-    return static_cast<int64_t>(kRotateSize.with(turned, reader.integer(0, kAllLanes, "a distance")));
+    return static_cast<int64_t>(
+        kRotateSize.with(turned, reader.integer(0, kAllLanes, "a distance")));
   }
   const std::string_view letters = cursor.take_quoted();
   if (letters.size() != kAndMask.width || letters.find_first_not_of("01pi") != letters.npos) {
