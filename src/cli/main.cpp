@@ -1,6 +1,7 @@
 // Chooses the command, and turns what it throws into a message and an exit status.
 #include <malloc.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -73,6 +74,9 @@ void prefer_huge_pages() {
   constexpr int kFirstHeap = 4 * kHugePage;
   mallopt(M_MMAP_THRESHOLD, 2 * kFirstHeap);
   mallopt(M_TRIM_THRESHOLD, 4 * kFirstHeap);
+  // The heap goes on from just before a boundary, with room there for malloc's own header.
+  const uintptr_t gap = (0 - reinterpret_cast<uintptr_t>(sbrk(0)) - getpagesize()) % kHugePage;
+  sbrk(static_cast<intptr_t>(gap));
   void* heap = std::aligned_alloc(kHugePage, kFirstHeap);
   madvise(heap, kFirstHeap, MADV_HUGEPAGE);
   std::free(heap);

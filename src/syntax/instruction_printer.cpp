@@ -63,20 +63,24 @@ class Printer {
 
   void print(const Form& form) {
     const Shape& shape = form.shape();
-    out_.put(form.name());
-    if (!shape.is(Trait::Bare)) out_.put(kSuffixes[static_cast<size_t>(shape.suffix)]);
+    TextWriter out = out_;  // A local copy stays in a register while characters are stored.
+    out.put(form.name());
+    if (!shape.is(Trait::Bare)) out.put(kSuffixes[static_cast<size_t>(shape.suffix)]);
     bool after_operand = false;
     for (const Operand& operand : shape.positional()) {
       if (operand.is(Flag::Quiet) && value_of(operand) == 0) continue;
-      if (after_operand) out_.put(',');
-      out_.put(' ');
-      if (operand.kind == OperandKind::Register) [[likely]] {
-        print_source(operand);
+      if (after_operand) out.put(',');
+      out.put(' ');
+      if (const PaddedText<8>* text = ready_text(operand)) [[likely]] {
+        out.put(*text);
       } else {
-        print_value(operand, value_of(operand));
+        out_ = out;
+        print_operand(operand);
+        out = out_;
       }
       after_operand = operand.kind != OperandKind::ExportTarget;
     }
+    out_ = out;
     for (const Operand& modifier : shape.modifiers()) {
       const uint32_t value = value_of(modifier);
       if (value != modifier.preset || modifier.is(Flag::Always)) print_modifier(modifier, value);
@@ -86,16 +90,22 @@ class Printer {
  private:
   uint32_t value_of(const Operand& operand) const { return operand.bits.get(instruction_.bits); }
 
-  void print_source(const Operand& operand) {
-    const unsigned code = instruction_.register_code(operand);
-    if (operand.is(Flag::Neg, Flag::Abs, Flag::Sext) && has_signs(operand)) [[unlikely]] {
-      return print_signed_source(operand, code);
-    }
-    // A single VGPR or SGPR is the commonest of operands, and which of them is hard to predict.
-    const bool is_single = operand.dwords == 1 && operand.size_rule == SizeRule::Fixed &&
+  /// A single VGPR or SGPR is the commonest of operands, and which of them is hard to predict.
+  const PaddedText<8>* ready_text(const Operand& operand) const {
+    const bool is_single = operand.kind == OperandKind::Register && operand.dwords == 1 &&
+                           operand.size_rule == SizeRule::Fixed &&
                            !operand.is(Flag::Half, Flag::OrOff);
-    if (is_single && code < kSingleRegisters.size() && kSingleRegisters[code].size != 0)
-      return out_.put(kSingleRegisters[code]);
+    if (!is_single || has_signs(operand)) return nullptr;
+    const unsigned code = instruction_.register_code(operand);
+    if (code >= kSingleRegisters.size() || kSingleRegisters[code].size == 0) return nullptr;
+    return &kSingleRegisters[code];
+  }
+
+  void print_operand(const Operand& operand) {
+    if (operand.kind != OperandKind::Register) return print_value(operand, value_of(operand));
+    const unsigned code = instruction_.register_code(operand);
+    if (has_signs(operand)) [[unlikely]]
+      return print_signed_source(operand, code);
     print_plain_source(operand, code);
   }
 
@@ -104,6 +114,7 @@ class Printer {
   }
 
   bool has_signs(const Operand& operand) const {
+    if (!operand.is(Flag::Neg, Flag::Abs, Flag::Sext)) return false;
     return has(operand, Flag::Neg, operand.neg_bit) || has(operand, Flag::Abs, operand.abs_bit) ||
            has(operand, Flag::Sext, operand.sext_bit);
   }
@@ -165,11 +176,13 @@ class Printer {
 
   void print_range(unsigned first, unsigned count) {
     if (count == 1) return out_.put(kRegisterNumbers[first]);
-    out_.put('[');
-    out_.put(kRegisterNumbers[first]);
-    out_.put(':');
-    out_.put(kRegisterNumbers[first + count - 1]);
-    out_.put(']');
+    TextWriter out = out_;
+    out.put('[');
+    out.put(kRegisterNumbers[first]);
+    out.put(':');
+    out.put(kRegisterNumbers[first + count - 1]);
+    out.put(']');
+    out_ = out;
   }
 
   /// True if the literal, written bare, would assemble to something else.
