@@ -11,10 +11,12 @@
 namespace wavesmith {
 namespace {
 
-const Form* first_match(const Target& target, const uint16_t* candidates,
+const Form* first_match(const Target& target, const DecodeCandidate* candidate,
                         const InstructionBits& bits) {
-  for (; *candidates != kNoForm; ++candidates) {
-    const Form& form = tables::kForms[*candidates];
+  const uint16_t selectors = selector_bytes(bits.words[0]);
+  for (; candidate->form != kNoForm; ++candidate) {
+    if ((selectors & candidate->selector_mask) != candidate->selectors) continue;
+    const Form& form = tables::kForms[candidate->form];
     if (!form.is_on(*target.processor)) continue;
     const Shape& shape = form.shape();
     const Encoding& encoding = shape.encoding();

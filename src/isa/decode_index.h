@@ -18,6 +18,18 @@ inline constexpr uint16_t kNoForm = 0xffff;
 /// Where the list of all second halves of dual instructions starts.
 inline constexpr uint16_t kSecondHalves = 0;
 
+/// The low bytes of the first two words, where DPP and SDWA forms have their selectors.
+constexpr uint16_t selector_bytes(uint64_t first_words) {
+  return static_cast<uint8_t>(first_words) | static_cast<uint8_t>(first_words >> 32) << 8;
+}
+
+/// Carries enough of a form's fixed bits to pass over most wrong ones without loading them.
+struct DecodeCandidate {
+  uint16_t form;
+  uint16_t selector_mask;
+  uint16_t selectors;
+};
+
 struct DecodePrefix {
   uint16_t first_slot;
   uint16_t mask;

@@ -15,7 +15,7 @@ const Mnemonic* find_mnemonic(std::string_view name) {
   return find_by_name(NameKey::of(name), name, tables::kMnemonicSlots, tables::kMnemonics);
 }
 
-const uint16_t* decode_candidates(const Processor& processor, uint32_t first_word) {
+const DecodeCandidate* decode_candidates(const Processor& processor, uint32_t first_word) {
   const size_t generation = processor.version.major - kFirstGeneration;
   const DecodePrefix& prefix =
       tables::kDecodePrefixTable[generation * kDecodePrefixes + (first_word >> kDecodePrefixShift)];
@@ -23,6 +23,8 @@ const uint16_t* decode_candidates(const Processor& processor, uint32_t first_wor
   return &tables::kDecodeCandidates[tables::kDecodeSlots[slot]];
 }
 
-const uint16_t* second_half_candidates() { return &tables::kDecodeCandidates[kSecondHalves]; }
+const DecodeCandidate* second_half_candidates() {
+  return &tables::kDecodeCandidates[kSecondHalves];
+}
 
 }  // namespace wavesmith

@@ -141,11 +141,13 @@ std::span<const Mnemonic> mnemonics();
 /// Null if no processor has it. The name is in lower case.
 const Mnemonic* find_mnemonic(std::string_view name);
 
-/// Indices of the forms that an instruction with this first word may have, up to kNoForm.
-const uint16_t* decode_candidates(const Processor& processor, uint32_t first_word);
+struct DecodeCandidate;
+
+/// The forms that an instruction with this first word may have, up to kNoForm.
+const DecodeCandidate* decode_candidates(const Processor& processor, uint32_t first_word);
 
 /// Likewise, for the Y half of a dual instruction.
-const uint16_t* second_half_candidates();
+const DecodeCandidate* second_half_candidates();
 
 // NOLINTBEGIN(readability-identifier-naming): constants, which the linter sees no value for.
 namespace tables {

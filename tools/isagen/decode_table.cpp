@@ -64,9 +64,10 @@ class DecodeTable {
     Words list;
     for (const Pattern* pattern : patterns) {
       reject_collisions(*pattern, patterns);
-      list.push_back(std::to_string(pattern->form));
+      const uint16_t mask = selector_bytes(pattern->mask.words[0]);
+      list.push_back(braced(pattern->form, mask, selector_bytes(pattern->value.words[0]) & mask));
     }
-    list.emplace_back("kNoForm");
+    list.push_back(braced("kNoForm", 0, 0));
     return candidates_.intern(list);
   }
 
@@ -110,7 +111,7 @@ class DecodeTable {
   const Forms& forms_;
   Array prefixes_{"DecodePrefix", "kDecodePrefixTable"};
   Array slots_{"uint16_t", "kDecodeSlots"};
-  Array candidates_{"uint16_t", "kDecodeCandidates"};
+  Array candidates_{"DecodeCandidate", "kDecodeCandidates"};
 };
 
 }  // namespace
