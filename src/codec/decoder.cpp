@@ -44,6 +44,7 @@ bool measure_operands(const Target& target, const Shape& shape, Instruction& ins
       const unsigned code = instruction.register_code(operand);
       if (operand.dwords == 1 && operand.size_rule == SizeRule::Fixed && is_always_nameable(code))
         continue;
+      if (code == code::kVcc && operand.size_rule == SizeRule::LaneMask) continue;
       if (code::is_literal(code, *target.processor)) {
         if (operand.is(OperandFlag::Literal) &&
             (code == code::kLiteral || bits_of(operand.type) == 64)) {

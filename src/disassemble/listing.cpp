@@ -45,6 +45,20 @@ void put_digits(TextWriter& out, uint64_t value) {
   out.rewind(digits + 2 * Bytes);
 }
 
+[[gnu::always_inline]] inline void put_word(TextWriter& out, ByteView word) {
+  out.put(' ');
+  put_digits<kWordSize>(out, load<uint32_t>(word.data()));
+}
+
+/// Which of the two it is cannot be predicted, so two are written and one may be taken back.
+void put_one_or_two_words(TextWriter& out, ByteView bytes) {
+  constexpr size_t kWordColumns = 1 + 2 * kWordSize;
+  char* const start = out.end();
+  put_word(out, bytes);
+  put_word(out, bytes.last(kWordSize));
+  out.rewind(start + bytes.size() / kWordSize * kWordColumns);
+}
+
 /// Pads the line that began at `line`, and adds the address and the bytes.
 void put_comment(TextWriter& writer, char* line, uint64_t address, ByteView bytes) {
   constexpr size_t kAddressBytes = 6;
@@ -55,10 +69,10 @@ void put_comment(TextWriter& writer, char* line, uint64_t address, ByteView byte
   if (address >> 8 * kAddressBytes != 0) put_digits<2>(out, address >> 8 * kAddressBytes);
   put_digits<kAddressBytes>(out, address);
   out.put(':');
-  for (; bytes.size() >= kWordSize; bytes = bytes.subspan(kWordSize)) {
-    out.put(' ');
-    put_digits<kWordSize>(out, load<uint32_t>(bytes.data()));
+  if (bytes.size() == kWordSize || bytes.size() == 2 * kWordSize) [[likely]] {
+    put_one_or_two_words(out, std::exchange(bytes, {}));
   }
+  for (; bytes.size() >= kWordSize; bytes = bytes.subspan(kWordSize)) put_word(out, bytes);
   for (const uint8_t byte : bytes) {
     out.put(' ');
     put_digits<1>(out, byte);
