@@ -47,6 +47,16 @@ Access narrowed(const Instruction& instruction, Access access) {
   return access;
 }
 
+bool keeps_other_half(const Target& target, const Instruction& instruction) {
+  // gfx8 clears the high half, and gfx10 keeps it. gfx9 keeps it for the instructions that have
+  // op_sel, and for the other multiply-adds.
+  if (!target.has(Feature::Gfx9)) return false;
+  const Shape& shape = instruction.shape();
+  return target.has(Feature::Gfx10) || shape.find(Field::OpSel) != nullptr ||
+         shape.find(Field::K) != nullptr ||
+         operation_of(instruction.form->opcode).is(Qualifier::ReadsOld);
+}
+
 AccessReader::AccessReader(const Target& target) : target_(target) {
   const auto set = [&](ImplicitRegister which, Register first, uint8_t count) {
     implicit_[static_cast<size_t>(which)] = {.first = first, .count = count, .implicit = true};

@@ -36,6 +36,10 @@ struct Access {
 /// without reading it, and op_sel may leave one register of a packed pair unused.
 Access narrowed(const Instruction& instruction, Access access);
 
+/// True if a 16-bit result in a VGPR leaves the other half of the register as it was. For SDWA,
+/// dst_unused decides instead.
+bool keeps_other_half(const Target& target, const Instruction& instruction);
+
 /// Lists the accesses of instructions in the order of their addresses, which lets it follow
 /// s_set_vgpr_msb.
 class AccessReader {

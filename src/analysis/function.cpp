@@ -24,23 +24,44 @@ class GraphBuilder {
  public:
   explicit GraphBuilder(Function& function) : function_(function), steps_(function.steps) {}
 
-  void build() {
+  void build_from_bytes() {
     decode_steps();
+    build(false);
+  }
+
+  void build_from_steps(bool targets_are_set) {
+    constexpr size_t kUsualAccesses = 4;
+    function_.all_accesses.reserve(steps_.size() * kUsualAccesses);
+    if (!steps_.empty()) step_of_word_.resize(steps_.back().end_offset() / kWord, kNoIndex);
+    AccessReader reader(function_.target);
+    for (Index index = 0; index < steps_.size(); ++index) note_step(index, reader);
+    build(targets_are_set);
+  }
+
+ private:
+  void build(bool targets_are_set) {
     if (steps_.empty()) return;
     starts_block_.resize(steps_.size() + 1);
     const Index second_entry = find_second_entry();
-    find_branch_targets();
+    targets_are_set ? mark_targets() : find_branch_targets();
     if (has_computed_jumps_) find_computed_targets();
     cut_blocks();
     order_blocks(second_entry);
   }
 
- private:
+  void note_step(Index index, AccessReader& reader) {
+    std::vector<Access>& accesses = function_.all_accesses;
+    Step& step = steps_[index];
+    step_of_word_[step.offset / kWord] = index;
+    step.first_access = accesses.size();
+    reader.append(step.instruction, accesses);
+    step.access_count = accesses.size() - step.first_access;
+  }
+
   void decode_steps() {
     const ByteView bytes = function_.code.bytes;
-    std::vector<Access>& accesses = function_.all_accesses;
     steps_.reserve(bytes.size() / kWord);
-    accesses.reserve(bytes.size());
+    function_.all_accesses.reserve(bytes.size());
     step_of_word_.resize(bytes.size() / kWord, kNoIndex);
     AccessReader reader(function_.target);
     for (uint32_t offset = 0; offset + kWord <= bytes.size();) {
@@ -51,11 +72,14 @@ class GraphBuilder {
         continue;
       }
       step.offset = offset;
-      step_of_word_[offset / kWord] = steps_.size() - 1;
-      step.first_access = accesses.size();
-      reader.append(step.instruction, accesses);
-      step.access_count = accesses.size() - step.first_access;
+      note_step(steps_.size() - 1, reader);
       offset = step.end_offset();
+    }
+  }
+
+  void mark_targets() {
+    for (const Step& step : steps_) {
+      if (step.target != kNoIndex) starts_block_[step.target] = true;
     }
   }
 
@@ -165,7 +189,13 @@ class GraphBuilder {
 }  // namespace
 
 Function::Function(const Target& target, const Code& code) : target(target), code(code) {
-  GraphBuilder(*this).build();
+  GraphBuilder(*this).build_from_bytes();
+}
+
+Function::Function(const Target& target, const Code& code, std::vector<Step> steps,
+                   bool targets_are_set)
+    : target(target), code(code), steps(std::move(steps)) {
+  GraphBuilder(*this).build_from_steps(targets_are_set);
 }
 
 bool Function::returns(const Step& step) const {

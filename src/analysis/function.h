@@ -85,6 +85,10 @@ struct Function {
   /// Words that do not decode are passed over, and no path leads through them.
   Function(const Target& target, const Code& code);
 
+  /// For instructions that are not in `code` as bytes. Each has its offset, and may have its
+  /// target. Unless `targets_are_set`, they are found as for any other code.
+  Function(const Target& target, const Code& code, std::vector<Step> steps, bool targets_are_set);
+
   std::span<const Access> accesses(const Step& step) const {
     return {all_accesses.data() + step.first_access, step.access_count};
   }

@@ -11,12 +11,6 @@
 
 namespace wavesmith::assemble {
 
-/// An error after which there is no sense in reading on, such as a limit being passed.
-class FatalError : public SourceError {
- public:
-  using SourceError::SourceError;
-};
-
 class Reporter final : public WarningSink {
  public:
   Reporter(Sources& sources, Warnings warnings) : sources_(sources), warnings_(warnings) {}

@@ -149,7 +149,6 @@ class ProgramChecker {
         Fault{.rule = finding.rule,
               .severity = severity_of(finding.basis, options_.standard),
               .message = std::move(finding.message),
-              .remedy = std::move(finding.remedy),
               .basis = finding.basis});
     fault.shortfall = finding.shortfall;
     fault.cycles = finding.cycles;
@@ -160,8 +159,10 @@ class ProgramChecker {
     const Index victim = finding.victim;
     const Index cause = finding.cause;
     const analysis::Register subject = finding.subject;
+    const Instructions remedy = std::move(finding.remedy);
     Fault* fault = add(std::move(finding));
     if (fault == nullptr) return;
+    fault->remedy = instructions_text(function.target, remedy);
     fault->pass = pass;
     fault->victim = place(routine, function, victim);
     if (cause != analysis::kNoIndex) fault->cause = place(routine, function, cause);

@@ -32,6 +32,12 @@ struct Argument {
   const char* where;  ///< For whoever reports a fault in it.
 
   unsigned code() const { return static_cast<unsigned>(value); }
+
+  /// A register that the source calls by a name has a stand-in for its code. The high half of the
+  /// value then says which it is, in a numbering of the caller's that starts at 1.
+  bool is_named() const { return kind == Kind::Register && name_number() != 0; }
+  uint32_t name_number() const { return static_cast<uint32_t>(value >> 32); }
+  void set_named(uint32_t number, unsigned stand_in) { value = int64_t{number} << 32 | stand_in; }
 };
 
 struct ModifierArgument {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "generated/opcodes.h"
 #include "isa/counter_bits.h"
-#include "support/format.h"
 
 namespace wavesmith {
 namespace {
@@ -19,6 +19,12 @@ constexpr struct {
     {"expcnt", "expcnt", 7},  {"xcnt", "", 63},          {"asynccnt", "", 63},
     {"tensorcnt", "", 63},    {"va_vdst", "", 15},       {"vm_vsrc", "", 7},
 };
+
+/// From gfx12 each of these waits for the one counter that its row names.
+constexpr Opcode kSingleWaits[] = {
+    Opcode::SWaitLoadcnt,  Opcode::SWaitStorecnt, Opcode::SWaitSamplecnt, Opcode::SWaitBvhcnt,
+    Opcode::SWaitDscnt,    Opcode::SWaitKmcnt,    Opcode::SWaitExpcnt,    Opcode::SWaitXcnt,
+    Opcode::SWaitAsynccnt, Opcode::SWaitTensorcnt};
 
 /// The halves of s_wait_loadcnt_dscnt and s_wait_storecnt_dscnt.
 constexpr BitField kPairedShare{0, 6};
@@ -103,11 +109,6 @@ Wait wait_in_modifiers(const Instruction& instruction) {
   return wait;
 }
 
-void add_line(std::string& lines, std::string_view line) {
-  if (!lines.empty()) lines += '\n';
-  lines += line;
-}
-
 }  // namespace
 
 CounterEvents counter_events(const Target& target, const Instruction& instruction) {
@@ -181,35 +182,53 @@ std::optional<Wait> Counters::wait_of(const Instruction& instruction) const {
   return wait_in_immediate(operation, instruction.get(Field::Simm16));
 }
 
-std::string Counters::instructions_for(const Wait& wait) const {
-  const auto packed = [&](std::string_view mnemonic, std::span<const Packed> fields) {
-    std::string text;
-    for (const auto& [counter, bits] : fields) {
-      if (wait[counter] != Wait::kAny)
-        text += strformat(" {}({})", bits->text.view(), wait[counter]);
-    }
-    return text.empty() ? text : std::string(mnemonic) + text;
-  };
+void Counters::add_packed(Opcode opcode, NameGroup group, std::span<const Packed> fields,
+                          const Wait& wait, Instructions& instructions) const {
+  const unsigned nothing = all_counter_bits(group, processor_);
+  unsigned immediate = nothing;
+  for (const auto& [counter, bits] : fields) {
+    if (wait[counter] != Wait::kAny) immediate = CounterBits(*bits).with(immediate, wait[counter]);
+  }
+  if (immediate != nothing) instructions.push_back(build(Target(processor_), opcode, immediate));
+}
+
+Instructions Counters::instructions_for(const Wait& wait) const {
+  const Target target(processor_);
+  Instructions instructions;
   if (!processor_.has(Feature::Gfx12)) {
-    std::string lines = packed("s_waitcnt", waitcnt_fields_);
-    if (wait[Counter::Store] != Wait::kAny)
-      add_line(lines, strformat("s_waitcnt_vscnt null, {}", wait[Counter::Store]));
-    return lines;
+    add_packed(Opcode::SWaitcnt, NameGroup::WaitCounter, waitcnt_fields_, wait, instructions);
+    if (wait[Counter::Store] != Wait::kAny) {
+      instructions.push_back(
+          build(target, Opcode::SWaitcntVscnt,
+                {null_argument(processor_), number_argument(wait[Counter::Store])}));
+    }
+    return instructions;
   }
 
-  std::string lines = packed("s_wait_alu", alu_fields_);
+  add_packed(Opcode::SWaitcntDepctr, NameGroup::DependencyCounter, alu_fields_, wait, instructions);
   const bool paired = wait[Counter::Load] != Wait::kAny && wait[Counter::Share] != Wait::kAny;
   if (paired) {
-    add_line(lines, strformat("s_wait_loadcnt_dscnt {:#x}",
-                              kPairedMemory.with(wait[Counter::Share], wait[Counter::Load])));
+    instructions.push_back(build(target, Opcode::SWaitLoadcntDscnt,
+                                 kPairedMemory.with(wait[Counter::Share], wait[Counter::Load])));
   }
-  for (size_t i = 0; i <= static_cast<size_t>(Counter::Tensor); ++i) {
-    const auto counter = static_cast<Counter>(i);
+  for (const Opcode opcode : kSingleWaits) {
+    const Counter counter = operation_of(opcode).counter;
     if (wait[counter] == Wait::kAny) continue;
     if (paired && (counter == Counter::Load || counter == Counter::Share)) continue;
-    add_line(lines, strformat("s_wait_{} {:#x}", name(counter), wait[counter]));
+    instructions.push_back(build(target, opcode, wait[counter]));
   }
-  return lines;
+  return instructions;
+}
+
+Instruction dependency_wait(const Target& target,
+                            std::initializer_list<std::string_view> counters) {
+  unsigned immediate = all_counter_bits(NameGroup::DependencyCounter, *target.processor);
+  for (const std::string_view name : counters) {
+    const NamedValue* bits =
+        namesake_in(find_named(name), NameGroup::DependencyCounter, *target.processor);
+    immediate = CounterBits(*bits).with(immediate, 0);
+  }
+  return build(target, Opcode::SWaitcntDepctr, immediate);
 }
 
 }  // namespace wavesmith

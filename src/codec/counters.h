@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "codec/instruction.h"
+#include "codec/build.h"
 #include "isa/named_value.h"
 #include "isa/operation.h"
 
@@ -83,8 +83,8 @@ class Counters {
   /// that s_waitcnt_vscnt and its like add to their count is taken to be zero.
   std::optional<Wait> wait_of(const Instruction& instruction) const;
 
-  /// The fewest instructions that wait for just this, one on a line.
-  std::string instructions_for(const Wait& wait) const;
+  /// The fewest instructions that wait for just this.
+  Instructions instructions_for(const Wait& wait) const;
 
  private:
   struct Packed {
@@ -94,11 +94,17 @@ class Counters {
 
   Wait wait_in_immediate(const Operation& operation, unsigned immediate) const;
   void unpack(std::span<const Packed> fields, unsigned immediate, Wait& wait) const;
+  void add_packed(Opcode opcode, NameGroup group, std::span<const Packed> fields, const Wait& wait,
+                  Instructions& instructions) const;
 
   const Processor& processor_;
   std::array<Packed, 3> waitcnt_fields_;
   std::array<Packed, 2> alu_fields_;
   Wait capacities_;
 };
+
+/// s_waitcnt_depctr, which gfx12 calls s_wait_alu, with 0 for each of these counters. Their names
+/// are those of isa/symbols.isa, such as "depctr_sa_sdst".
+Instruction dependency_wait(const Target& target, std::initializer_list<std::string_view> counters);
 
 }  // namespace wavesmith

@@ -1,6 +1,7 @@
 // What went wrong in a run, and where.
 #pragma once
 
+#include "codec/build.h"
 #include "execute/fault.h"
 #include "execute/launch/launch.h"
 #include "support/diagnostic.h"
@@ -14,7 +15,7 @@ struct Finding : Fault {
   unsigned wave = 0;
   std::optional<uint64_t> cause;  ///< The address of the earlier instruction, if there is one.
   std::string subject;            ///< The register's name, if it is about one.
-  std::string remedy;             ///< Instructions to insert before it, one on a line.
+  Instructions remedy;            ///< To insert before it.
   uint64_t count = 1;             ///< How often a wave met it.
 };
 

@@ -1,13 +1,32 @@
 #include "isa/costs.h"
 
+#include <algorithm>
 #include <bit>
+
+#include "isa/operation.h"
 
 namespace wavesmith {
 namespace {
 
 #include "generated/costs.inc"
 
+bool has_type(const Operation& operation, Element element) {
+  return operation.result.element == element ||
+         std::ranges::count(operation.sources, element, &DataType::element) != 0;
+}
+
 }  // namespace
+
+const AluCost& Costs::vector_cost(const Form& form) const {
+  const Operation& operation = operation_of(form.opcode);
+  const bool is_double = has_type(operation, Element::F64);
+  if (form.shape().is(Trait::Transcendental)) return is_double ? transcendental_64 : transcendental;
+  if (is_double) return float_64;
+  if (operation.is(Qualifier::Slides)) return sliding;
+  if (row_cost(form.opcode).cost_class == CostClass::Multiply) return multiply;
+  const bool is_wide = has_type(operation, Element::U64) || has_type(operation, Element::I64);
+  return is_wide ? integer_64 : vector;
+}
 
 unsigned Costs::matrix_rate(unsigned bits) const {
   constexpr unsigned kNarrowest = 4;

@@ -58,6 +58,9 @@ struct Costs {
   BankRule lds_write_64;
   BankRule lds_write_128;
 
+  /// For an instruction of the vector ALU other than a matrix product.
+  const AluCost& vector_cost(const Form& form) const;
+
   /// Multiply-adds in a cycle, for a WMMA whose factors have 4, 8, 16 or 32 bits.
   unsigned matrix_rate(unsigned bits) const;
 

@@ -141,6 +141,9 @@ std::span<const Mnemonic> mnemonics();
 /// Null if no processor has it. The name is in lower case.
 const Mnemonic* find_mnemonic(std::string_view name);
 
+/// Every name that the row has on any processor, as places in `mnemonics()`.
+std::span<const uint16_t> mnemonics_of(Opcode opcode);
+
 struct DecodeCandidate;
 
 /// The forms that an instruction with this first word may have, up to kNoForm.

@@ -58,7 +58,7 @@ class Describer {
                        .severity = finding.severity,
                        .message = finding.message,
                        .subject = finding.subject,
-                       .remedy = finding.remedy,
+                       .remedy = remedy_text(finding),
                        .victim = place(finding.place, finding.severity),
                        .occurrence = {{finding.workgroup, finding.wave, finding.lane,
                                        finding.address, finding.argument, finding.count}}};
@@ -67,6 +67,11 @@ class Describer {
   }
 
  private:
+  std::string remedy_text(const execute::Finding& finding) const {
+    const std::optional<program::Place> at = program_.place_of(finding.place);
+    return at ? instructions_text(program_.target_at(*at), finding.remedy) : "";
+  }
+
   check::Place place(uint64_t address, Severity severity) const {
     check::Place place = place_of(program_, debug_lines_, address);
     if (const auto line = lines_.find(address); line != lines_.end())

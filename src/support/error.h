@@ -25,6 +25,12 @@ class SourceError : public Error {
   const char* where_;
 };
 
+/// An error after which there is no sense in reading on, such as a limit being passed.
+class FatalError : public SourceError {
+ public:
+  using SourceError::SourceError;
+};
+
 /// Receives warnings about source text, placed as a SourceError is.
 class WarningSink {
  public:

@@ -35,6 +35,7 @@ class Dependencies {
  public:
   void clear() { count_ = 0; }
   void add(const Symbol& constant) {
+    constant.was_read = true;
     reads_[std::min(count_++, kMost)] = {&constant, constant.value.number};
   }
   void add_other() { count_ += kMost + 1; }

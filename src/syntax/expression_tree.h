@@ -135,6 +135,7 @@ struct Symbol {
   bool hidden_from_object : 1 = false;
   bool has_binding : 1 = false;
   bool has_size : 1 = false;
+  mutable bool was_read = false;  ///< An expression has taken its value as a constant.
 
   // As ELF numbers them.
   uint8_t binding = 0;

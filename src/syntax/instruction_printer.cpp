@@ -375,6 +375,15 @@ void print_with_banks(const Target& target, const Instruction& instruction, Vgpr
   Printer(target, instruction, out, {}, Spelling::Llvm, banks).print(nullptr);
 }
 
+std::string instructions_text(const Target& target, std::span<const Instruction> instructions) {
+  std::string lines;
+  for (const Instruction& instruction : instructions) {
+    if (!lines.empty()) lines += '\n';
+    lines += instruction_text(target, instruction);
+  }
+  return lines;
+}
+
 std::string instruction_text(const Target& target, const Instruction& instruction,
                              std::string_view symbolic, Spelling spelling) {
   std::string text(kMaxInstructionText + symbolic.size(), '\0');

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "syntax/instruction_printer.h"
 #include "syntax/one_instruction.h"
 #include "syntax/specimens.h"
 
@@ -50,7 +51,8 @@ TEST(Counters, HaveAWaitThatIsReadBackAsItWasWritten) {
     const Counters counters(processor_named(processor));
     Wait wait;
     wait.require(counter, 2);
-    EXPECT_EQ(awaited(processor, counters.instructions_for(wait)),
+    EXPECT_EQ(awaited(processor,
+                      instructions_text(target_of(processor), counters.instructions_for(wait))),
               strformat("{}=2 ", counters.name(counter)));
   }
 }

@@ -3,6 +3,7 @@
 
 #include "execute/harness.h"
 #include "execute/run.h"
+#include "syntax/instruction_printer.h"
 
 namespace wavesmith::execute {
 namespace {
@@ -44,6 +45,10 @@ struct Trial {
     return summaries;
   }
 
+  std::string first_remedy() const {
+    return instructions_text(Target::from_id(target), findings.at(0).remedy);
+  }
+
   std::string target = "gfx942";
   unsigned waves = 1;
   uint32_t groups = 1;
@@ -65,7 +70,7 @@ TEST(RunWaits, ARegisterIsReportedOnlyOnThePathAndInTheLanesThatUseIt) {
   EXPECT_THAT(trial("a: global_load_dword v2, v1, s[4:5]\nglobal_load_dword v3, v1, s[4:5]\n"
                     "b: v_mov_b32 v4, v2"),
               ElementsAre("wait-before-read at b after a"));
-  EXPECT_EQ(trial.findings[0].remedy, "s_waitcnt vmcnt(1)");
+  EXPECT_EQ(trial.first_remedy(), "s_waitcnt vmcnt(1)");
   EXPECT_EQ(trial.findings[0].count, 2);
   EXPECT_THAT(trial("global_load_dword v2, v1, s[4:5]\ns_cbranch_execnz c\nv_mov_b32 v4, v2\nc:"),
               IsEmpty());
@@ -111,7 +116,7 @@ TEST(RunWaits, OnlyTheBytesOfALoadIntoLdsThatIsInFlightAreBarred) {
               ElementsAre("wait-before-read at b after a"));
   EXPECT_EQ(trial.findings[0].lane, 63);
   EXPECT_EQ(trial.findings[0].address, 256);
-  EXPECT_EQ(trial.findings[0].remedy, "s_waitcnt vmcnt(0)");
+  EXPECT_EQ(trial.first_remedy(), "s_waitcnt vmcnt(0)");
 }
 
 TEST(RunWaits, AsynchronousCopiesHaveTheirOwnCounter) {
@@ -132,7 +137,7 @@ TEST(RunWaits, AnotherUnitMayOvertakeAStore) {
   EXPECT_THAT(trial("a: s_store_dword s2, s[4:5], 0 glc\ns_store_dword s2, s[4:5], 1024 glc\n"
                     "b: global_load_dword v2, v1, s[4:5]"),
               race);
-  EXPECT_EQ(trial.findings[0].remedy, "s_waitcnt lgkmcnt(0)");
+  EXPECT_EQ(trial.first_remedy(), "s_waitcnt lgkmcnt(0)");
   trial.target = "gfx1250";
   const std::string copy =
       "ds_store_b32 v1, v0\ns_wait_dscnt 0\na: global_store_async_from_lds_b32 v1, v1, s[4:5]\n"

@@ -180,7 +180,23 @@ std::string Forms::arrays() const {
                          strformat("Opcode{{{}}}", form.row)));
   }
   return operands.definition() + encodings.definition() + shape_rows.definition() +
-         form_rows.definition() + mnemonics.definition() + name_table("kMnemonicSlots", spellings);
+         form_rows.definition() + mnemonics.definition() + name_table("kMnemonicSlots", spellings) +
+         row_mnemonics(spellings);
+}
+
+std::string Forms::row_mnemonics(const Words& spellings) const {
+  std::vector<std::set<ptrdiff_t>> by_row(tables_.rows.size());
+  for (const Form& form : forms) {
+    by_row[form.row].insert(std::ranges::lower_bound(spellings, form.spelling) - spellings.begin());
+  }
+  Array starts("uint16_t", "kRowMnemonicStarts");
+  Array names("uint16_t", "kRowMnemonics");
+  for (const std::set<ptrdiff_t>& row : by_row) {
+    starts.add(std::to_string(names.size()));
+    for (const ptrdiff_t name : row) names.add(std::to_string(name));
+  }
+  starts.add(std::to_string(names.size()));
+  return starts.definition() + names.definition();
 }
 
 }  // namespace wavesmith::isagen

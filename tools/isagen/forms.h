@@ -54,6 +54,7 @@ class Forms {
   std::vector<std::pair<size_t, OperandTypes>> variants_of(const EncodingRecipe& recipe,
                                                            const Words& body, Viewpoint& view);
   size_t intern(const Shape& shape);
+  std::string row_mnemonics(const Words& spellings) const;
 
   const Tables& tables_;
   std::map<std::tuple<std::string, Words, ProcessorSet>, std::vector<ShapeOn>> shapes_by_body_;

@@ -1,6 +1,7 @@
 #include "analysis/hazards/remedies.h"
 
-#include "support/format.h"
+#include "codec/counters.h"
+#include "generated/opcodes.h"
 
 namespace wavesmith::analysis::hazard {
 namespace {
@@ -9,16 +10,16 @@ using enum Kind;
 
 struct RemedyRow {
   Kinds kinds;
-  std::string_view text;  ///< An instruction, or the counter that s_waitcnt_depctr is to empty.
+  std::string_view counter;  ///< The one that s_waitcnt_depctr is to empty, if that is the remedy.
 };
 
 /// In the order of Remedy.
 constexpr RemedyRow kRemedies[] = {
-    {{}, "s_nop"},
-    {Valu | VectorNop, "v_nop"},
-    {Valu, "v_cmp_eq_u32_e64 null, 0, 0"},  // Changes nothing, and is not dropped as v_nop is.
-    {Salu, "s_mov_b32 null, 0"},
-    {StoreCountZero, "s_waitcnt_vscnt null, 0"},
+    {},
+    {Valu | VectorNop},
+    {Valu},
+    {Salu},
+    {StoreCountZero},
     {VmVsrcZero, "depctr_vm_vsrc"},
     {VaVdstZero, "depctr_va_vdst"},
     {VaSdstZero, "depctr_va_sdst"},
@@ -26,27 +27,33 @@ constexpr RemedyRow kRemedies[] = {
     {SaSdstZero, "depctr_sa_sdst"},
 };
 
+Instructions nops_for(const Target& target, unsigned wait_states) {
+  constexpr unsigned kLongestNop = 16;
+  Instructions nops;
+  while (wait_states > 0) {
+    const unsigned count = std::min(wait_states, kLongestNop);
+    nops.push_back(build(target, Opcode::SNop, count - 1));
+    wait_states -= count;
+  }
+  return nops;
+}
+
 }  // namespace
 
 Kinds kinds_of(Remedy remedy) { return kRemedies[static_cast<size_t>(remedy)].kinds; }
 
-std::string remedy_text(const Target& target, Remedy remedy, unsigned missing) {
-  constexpr unsigned kLongestNop = 16;
-  const std::string_view text = kRemedies[static_cast<size_t>(remedy)].text;
-  if (text.starts_with("depctr")) {
-    return strformat("{} {}(0)", target.has(Feature::Gfx12) ? "s_wait_alu" : "s_waitcnt_depctr",
-                     text);
+Instructions instructions_for(const Target& target, Remedy remedy, unsigned missing) {
+  const Argument null = null_argument(*target.processor);
+  const Argument zero = number_argument(0);
+  switch (remedy) {
+    case Remedy::Nops: return nops_for(target, missing);
+    case Remedy::VectorNops: return {missing, build(target, Opcode::VNop)};
+    // This changes nothing, and the hardware does not drop it as it does v_nop.
+    case Remedy::AnyValu: return {build(target, Opcode::VCmpEqU32, {null, zero, zero})};
+    case Remedy::AnySalu: return {build(target, Opcode::SMovB32, {null, zero})};
+    case Remedy::WaitStores: return {build(target, Opcode::SWaitcntVscnt, {null, zero})};
+    default: return {dependency_wait(target, {kRemedies[static_cast<size_t>(remedy)].counter})};
   }
-  if (!is_padding(remedy)) return std::string(text);
-  std::string lines;
-  while (missing > 0) {
-    const unsigned count = remedy == Remedy::Nops ? std::min(missing, kLongestNop) : 1;
-    lines += text;
-    if (remedy == Remedy::Nops) lines += strformat(" {}", count - 1);
-    missing -= count;
-    if (missing > 0) lines += '\n';
-  }
-  return lines;
 }
 
 }  // namespace wavesmith::analysis::hazard

@@ -1,16 +1,15 @@
 // The instructions that mend a hazard.
 #pragma once
 
-#include <string>
-
 #include "analysis/hazards/rules.h"
+#include "codec/build.h"
 
 namespace wavesmith::analysis::hazard {
 
 /// The kinds of the instruction that a remedy inserts.
 Kinds kinds_of(Remedy remedy);
 
-/// One instruction on each line. `missing` is the distance that padding has to make up.
-std::string remedy_text(const Target& target, Remedy remedy, unsigned missing);
+/// `missing` is the distance that padding has to make up.
+Instructions instructions_for(const Target& target, Remedy remedy, unsigned missing);
 
 }  // namespace wavesmith::analysis::hazard

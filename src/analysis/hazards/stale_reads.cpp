@@ -2,6 +2,8 @@
 
 #include "analysis/data_flow.h"
 #include "analysis/hazards/kinds.h"
+#include "codec/counters.h"
+#include "generated/opcodes.h"
 
 namespace wavesmith::analysis::hazard {
 namespace {
@@ -43,6 +45,15 @@ struct Vccz {
   Index spoiled_by = kNoIndex;
   Index unfinished_load = kNoIndex;
 };
+
+Instructions refresh_vccz(const Function& function, Index cause) {
+  Wait wait;
+  if (function.steps[cause].shape().is(Trait::ScalarMemory)) wait.require(Counter::Share, 0);
+  Instructions remedy = Counters(*function.target.processor).instructions_for(wait);
+  const Argument vcc = register_argument(code::kVcc, 2);
+  remedy.push_back(build(function.target, Opcode::SMovB64, {vcc, vcc}));
+  return remedy;
+}
 
 /// 0 for the low half of the scratch base, and 1 for the high.
 bool reads_scratch_base(const Step& step, unsigned half) {
@@ -93,7 +104,7 @@ std::vector<StaleRead> find_stale_vccz(const Function& function) {
   find_forward<Vccz>(function, found, [&](const Block& block, Vccz& state) {
     for (Index step = block.first; step < block.end; ++step) state.advance(function, step);
     if (state.spoiled_by == kNoIndex || !ends_in_read(block)) return;
-    found.push_back({block.end - 1, state.spoiled_by});
+    found.push_back({block.end - 1, state.spoiled_by, refresh_vccz(function, state.spoiled_by)});
     state = {};
   });
   return found;
@@ -111,7 +122,10 @@ std::vector<StaleRead> find_stale_scratch_base(const Function& function) {
     find_forward<Forwarded>(function, found, [&](const Block& block, Forwarded& state) {
       for (Index step = block.first; step < block.end; ++step) {
         if (state.writes_left != 0 && reads_scratch_base(function.steps[step], half)) {
-          found.push_back({step, state.writer});
+          found.push_back(
+              {step,
+               state.writer,
+               {dependency_wait(function.target, {"depctr_sa_sdst", "depctr_va_sdst"})}});
           state = {};
         }
         state.advance(function, step, number);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "analysis/function.h"
+#include "codec/build.h"
 
 namespace wavesmith::analysis::hazard {
 
 struct StaleRead {
   Index reader;
   Index cause;
+  Instructions remedy;  ///< To insert before the reader.
 };
 
 /// Branches on vccz where it may not tell what vcc holds. Before gfx10 a write of half of vcc does

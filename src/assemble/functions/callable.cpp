@@ -6,6 +6,7 @@
 
 #include "assemble/functions/generator.h"
 #include "support/bits.h"
+#include "syntax/instruction_printer.h"
 
 namespace wavesmith::assemble::functions {
 namespace {
@@ -154,7 +155,7 @@ class CallableGenerator final : public Generator {
   }
 
   void wait(Code& code, const Wait& wait) const {
-    code.add_lines(Counters(*target_.processor).instructions_for(wait));
+    code.add_lines(instructions_text(target_, Counters(*target_.processor).instructions_for(wait)));
   }
 
   /// A caller may leave any load in flight, and an export that still reads its registers.

@@ -9,6 +9,7 @@
 #include "analysis/waits.h"
 #include "assemble/functions/code.h"
 #include "generated/opcodes.h"
+#include "syntax/instruction_printer.h"
 
 namespace wavesmith::assemble::functions {
 namespace {
@@ -37,14 +38,18 @@ class Padder {
       const bool is_load =
           use.is_return || analysis::rule_of(use.missing).starts_with("wait-before");
       if (is_ours(use.step, !is_load && is_generated(use.missing.claim.owner)))
-        added |= insert(plan, use.step, counters.instructions_for(use.missing.wait));
+        added |= insert(
+            plan, use.step,
+            instructions_text(function_.target, counters.instructions_for(use.missing.wait)));
     }
     for (const hazard::Hazard& found : hazard::find_hazards(hazard::Roles(function_))) {
       const hazard::Rule& rule = *found.rule;
       const bool is_primed = rule.name == "sgpr-reuse" && primed_.contains(found.subject().first);
       if (!is_ours(found.victim, is_generated(found.trigger) || is_primed)) continue;
-      added |=
-          insert(plan, found.victim, remedy_text(function_.target, rule.remedy, found.missing()));
+      added |= insert(
+          plan, found.victim,
+          instructions_text(function_.target,
+                            instructions_for(function_.target, rule.remedy, found.missing())));
     }
     return added;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/hazards/guards.h"
 #include "analysis/hazards/rules.h"
 #include "analysis/hazards/stale_reads.h"
 #include "generated/opcodes.h"
@@ -16,7 +17,6 @@ using analysis::Access;
 using analysis::Function;
 using analysis::Index;
 using analysis::Step;
-using analysis::hazard::Kind;
 using analysis::hazard::Scope;
 using F = Feature;
 namespace reg = analysis::reg;
@@ -105,7 +105,8 @@ bool result_overlaps_source(const Suspect& it) {
 /// Where only the low half of the result is used, llc leaves the addend's high half undefined and
 /// lets the result overlap it. So only the first register of each source counts.
 bool wide_multiply_overlaps(const Suspect& it) {
-  if (!it.is(Opcode::VMadU64U32, Opcode::VMadI64I32)) return false;
+  if (!it.step.shape().is(Trait::EarlyResult) || it.step.operation().is(Qualifier::Slides))
+    return false;
   const Access* result = it.access(Field::Vdst);
   return result != nullptr &&
          std::ranges::any_of(it.function.accesses(it.step), [&](const Access& source) {
@@ -114,7 +115,7 @@ bool wide_multiply_overlaps(const Suspect& it) {
 }
 
 bool quad_sad_overlaps(const Suspect& it) {
-  return it.is(Opcode::VQsadPkU16U8, Opcode::VMqsadPkU16U8, Opcode::VMqsadU32U8) &&
+  return it.step.shape().is(Trait::EarlyResult) && it.step.operation().is(Qualifier::Slides) &&
          result_overlaps_source(it);
 }
 
@@ -125,7 +126,7 @@ bool interpolation_overlaps(const Suspect& it) {
 /// The VGPR after the amount, if the amount is the last of a block of eight; otherwise zero.
 unsigned vgpr_after_shift_amount(const Suspect& it) {
   constexpr unsigned kAllocationBlock = 8;
-  if (!it.is(Opcode::VLshlrevB64, Opcode::VLshrrevB64, Opcode::VAshrrevI64)) return 0;
+  if (!it.step.shape().is(Trait::ReadsPastAmount)) return 0;
   const Access* amount = it.access(Field::Src0);
   if (amount == nullptr || !reg::is_vgpr(amount->first)) return 0;
   const unsigned next = amount->end() - reg::kVgpr;
@@ -211,44 +212,10 @@ bool keeps_priority_after_export(const Suspect& it) {
          !it.neighbour_is_zero(1, Opcode::SSetprio);
 }
 
-bool deallocates_without_nop(const Suspect& it) {
-  constexpr unsigned kDeallocateVgprs = 3;
-  return it.is(Opcode::SSendmsg) && it.get(Field::Simm16) == kDeallocateVgprs &&
-         !it.neighbour_is(-1, Opcode::SNop);
-}
-
 bool syncs_without_wait(const Suspect& it) {
   return it.is(Opcode::DsGwsInit, Opcode::DsGwsSemaV, Opcode::DsGwsSemaBr, Opcode::DsGwsSemaP,
                Opcode::DsGwsBarrier, Opcode::DsGwsSemaReleaseAll) &&
          !it.neighbour_is_zero(1, Opcode::SWaitcnt);
-}
-
-bool reads_status_without_wait(const Suspect& it) {
-  constexpr uint64_t kStatusAndExceptionFlags = set_of(2, 4, 17, 18);
-  const std::optional<unsigned> id = analysis::hazard::hardware_register_read(it.step);
-  return id && (kStatusAndExceptionFlags >> *id & 1) != 0 &&
-         !it.neighbour_is_zero(-1, Opcode::SWaitcntDepctr);
-}
-
-/// llc 22 compares the whole immediate with the register's number, so it guards bit 0 alone.
-bool sets_mode_without_nops(const Suspect& it) {
-  constexpr unsigned kBitZeroOfMode = 1;
-  return it.is(Opcode::SSetregB32, Opcode::SSetregImm32B32) &&
-         it.get(Field::Simm16) == kBitZeroOfMode &&
-         !(it.neighbour_is(-1, Opcode::VNop) && it.neighbour_is(-2, Opcode::VNop));
-}
-
-bool waits_for_sources(const Suspect& it, int distance) {
-  const Step* other = it.neighbour(distance);
-  return other != nullptr && analysis::hazard::kinds_of(it.function, *other).has(Kind::VmVsrcZero);
-}
-
-bool arrives_without_wait(const Suspect& it) {
-  return it.is(Opcode::DsAtomicAsyncBarrierArriveB64) && !waits_for_sources(it, -1);
-}
-
-bool follows_arrival_without_wait(const Suspect& it) {
-  return it.neighbour_is(-1, Opcode::DsAtomicAsyncBarrierArriveB64) && !waits_for_sources(it, 0);
 }
 
 bool is_gfx810(const Target& target) {
@@ -282,14 +249,12 @@ struct Erratum {
   bool (*applies)(const Suspect&);
   Basis basis;
   std::string_view message;  ///< Follows the mnemonic.
-  std::string_view remedy;
 };
 
 using enum Basis;
 constexpr Scope kGfx101x = {F::Gfx10, F::Gfx10_3};
 constexpr Scope kGfx110x = {F::Gfx11, F::Gfx11_5};
 constexpr Scope kGfx125x = {F::Gfx12_5};
-constexpr std::string_view kWaitForSources = "s_wait_alu depctr_vm_vsrc(0)";
 constexpr std::string_view kD16Overrun =
     "has its d16 data counted as unpacked, which passes the kernel's last VGPR; LLVM allocates the "
     "whole range";
@@ -332,18 +297,22 @@ constexpr Erratum kErrata[] = {
      "2 does nothing if the wave runs with PRIV set, and the program then goes on"},
     {"export-priority", {F::Gfx11, F::Gfx12, may_be_gfx115x}, keeps_priority_after_export, LlvmOnly,
      "ends a run of exports without the s_setprio 0 that LLVM puts there on this processor"},
-    {"dealloc-nop", {F::Gfx11, F::Gfx12_5}, deallocates_without_nop, LlvmOnly,
-     "frees the VGPRs without the s_nop that LLVM puts before that message", "s_nop 0"},
     {"gws-wait", {F::Gfx6, F::Gfx12}, syncs_without_wait, LlvmOnly,
      "is not followed at once by the s_waitcnt 0 that LLVM puts there"},
-    {"getreg-wait", kGfx125x, reads_status_without_wait, LlvmOnly,
-     "reads the wave's status without the wait that LLVM puts before that", "s_wait_alu 0"},
-    {"setreg-mode", kGfx125x, sets_mode_without_nops, LlvmOnly,
-     "writes the mode without the two v_nop that LLVM puts before that", "v_nop\nv_nop"},
-    {"barrier-arrive-wait", kGfx125x, arrives_without_wait, Certain,
-     "needs a wait for vm_vsrc just before it on this processor", kWaitForSources},
-    {"barrier-arrive-wait", kGfx125x, follows_arrival_without_wait, Certain,
-     "follows an asynchronous barrier arrival with no wait for vm_vsrc between them", kWaitForSources},
+};
+
+/// In the order of Guard.
+constexpr struct {
+  std::string_view name;
+  Basis basis;
+  std::string_view message;
+} kGuards[] = {
+    {"dealloc-nop", LlvmOnly, "frees the VGPRs without the s_nop that LLVM puts before that message"},
+    {"getreg-wait", LlvmOnly, "reads the wave's status without the wait that LLVM puts before that"},
+    {"setreg-mode", LlvmOnly, "writes the mode without the two v_nop that LLVM puts before that"},
+    {"barrier-arrive-wait", Certain, "needs a wait for vm_vsrc just before it on this processor"},
+    {"barrier-arrive-wait", Certain,
+     "follows an asynchronous barrier arrival with no wait for vm_vsrc between them"},
 };
 // clang-format on
 
@@ -365,15 +334,25 @@ void check_instructions(const Function& function, const program::Descriptor* des
         findings.push_back({.rule = erratum->name,
                             .basis = erratum->basis,
                             .victim = index,
-                            .message = strformat("{} {}", suspect.step.name(), erratum->message),
-                            .remedy = std::string(erratum->remedy)});
+                            .message = strformat("{} {}", suspect.step.name(), erratum->message)});
       }
     }
   }
 }
 
+void check_guards(const Function& function, Findings& findings) {
+  for (const auto [step, guard] : analysis::hazard::find_missing_guards(function)) {
+    const auto& row = kGuards[static_cast<size_t>(guard)];
+    findings.push_back({.rule = row.name,
+                        .basis = row.basis,
+                        .victim = step,
+                        .message = strformat("{} {}", function.steps[step].name(), row.message),
+                        .remedy = instructions_for(function.target, guard)});
+  }
+}
+
 void check_stale_reads(const Function& function, Findings& findings) {
-  for (const auto [reader, cause] : analysis::hazard::find_stale_vccz(function)) {
+  for (auto& [reader, cause, remedy] : analysis::hazard::find_stale_vccz(function)) {
     const bool by_load = function.steps[cause].shape().is(Trait::ScalarMemory);
     findings.push_back(
         {.rule = kStaleVccz,
@@ -383,16 +362,16 @@ void check_stale_reads(const Function& function, Findings& findings) {
          .message = strformat(
              "{} reads vccz, which {} on this processor", function.steps[reader].name(),
              by_load ? "a scalar load can corrupt" : "a write of half of vcc does not update"),
-         .remedy = by_load ? "s_waitcnt lgkmcnt(0)\ns_mov_b64 vcc, vcc" : "s_mov_b64 vcc, vcc"});
+         .remedy = std::move(remedy)});
   }
-  for (const auto [reader, cause] : analysis::hazard::find_stale_scratch_base(function)) {
+  for (auto& [reader, cause, remedy] : analysis::hazard::find_stale_scratch_base(function)) {
     findings.push_back({.rule = kScratchBase,
                         .victim = reader,
                         .cause = cause,
                         .message = strformat("{} reads the scratch base too soon after a write of "
                                              "s102 or s103, and may get that value",
                                              function.steps[reader].name()),
-                        .remedy = "s_wait_alu depctr_sa_sdst(0) depctr_va_sdst(0)"});
+                        .remedy = std::move(remedy)});
   }
 }
 
@@ -431,14 +410,17 @@ void check_errata(const Subject& subject, Findings& findings) {
       kernel != nullptr && kernel->descriptor ? &*kernel->descriptor : nullptr;
   if (descriptor != nullptr) check_sgpr_init(subject, *descriptor, findings);
   check_instructions(subject.function, descriptor, findings);
+  check_guards(subject.function, findings);
   check_stale_reads(subject.function, findings);
 }
 
 std::vector<std::string_view> errata_rules() {
   std::vector<std::string_view> names{kStaleVccz, kSgprInit};
-  for (const Erratum& erratum : kErrata) {
-    if (names.back() != erratum.name) names.push_back(erratum.name);
-  }
+  const auto add = [&](std::string_view name) {
+    if (names.back() != name) names.push_back(name);
+  };
+  for (const Erratum& erratum : kErrata) add(erratum.name);
+  for (const auto& guard : kGuards) add(guard.name);
   return names;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/function.h"
+#include "codec/build.h"
 
 namespace wavesmith::check {
 
@@ -30,9 +31,8 @@ struct Finding {
   /// What is wrong, without the places and the remedy, which the report adds.
   std::string message;
 
-  /// The instructions to insert just before the victim, one on a line, such as "s_nop 3". Empty if
-  /// no insertion would help.
-  std::string remedy;
+  /// To insert just before the victim. Empty if no insertion would help.
+  Instructions remedy;
 
   /// Time between the two places may hide the fault, so the report says how much there is.
   bool depends_on_time = false;

@@ -55,7 +55,7 @@ Finding finding_of(const Function& function, const Hazard& hazard, Basis basis) 
           .cause = hazard.trigger,
           .subject = subject.count == 0 ? analysis::reg::kNone : subject.first,
           .message = std::move(message),
-          .remedy = remedy_text(function.target, rule.remedy, hazard.missing()),
+          .remedy = instructions_for(function.target, rule.remedy, hazard.missing()),
           .shortfall = hazard.missing()};
 }
 

@@ -5,6 +5,7 @@
 #include "analysis/surplus_waits.h"
 #include "analysis/waits.h"
 #include "support/format.h"
+#include "syntax/instruction_printer.h"
 
 namespace wavesmith::check {
 namespace {
@@ -55,8 +56,9 @@ Finding finding_of(const WaitTracker& tracker, const analysis::UnwaitedUse& use)
           .depends_on_time = true};
 }
 
-Finding finding_of(const Counters& counters, const analysis::SurplusWait& surplus) {
-  std::string enough = counters.instructions_for(surplus.enough);
+Finding finding_of(const Target& target, const analysis::SurplusWait& surplus) {
+  std::string enough =
+      instructions_text(target, Counters(*target.processor).instructions_for(surplus.enough));
   std::ranges::replace(enough, '\n', ';');
   return {
       .rule = kNeedless,
@@ -76,7 +78,7 @@ void check_waits(const Subject& subject, Findings& findings) {
     findings.push_back(finding_of(tracker, use));
   if (!subject.options.finds_needless) return;
   for (const analysis::SurplusWait& surplus : analysis::find_surplus_waits(subject.function))
-    findings.push_back(finding_of(tracker.counters(), surplus));
+    findings.push_back(finding_of(subject.function.target, surplus));
 }
 
 std::vector<std::string_view> wait_rules() {

@@ -1,5 +1,6 @@
 #include "execute/translate/modifiers.h"
 
+#include "analysis/access.h"
 #include "codec/constants.h"
 #include "codec/registers.h"
 #include "execute/mode.h"
@@ -197,12 +198,8 @@ Part Modifiers::result_part(DataType type) const {
 }
 
 RowSlot Modifiers::result_background(RowSlot destination, DataType type) const {
-  // gfx8 clears the high half after a 16-bit result, and gfx10 keeps it. gfx9 keeps it for the
-  // instructions that have op_sel, and for the other multiply-adds.
-  const bool keeps_on_gfx9 = operands_.has(Field::OpSel) || operands_.has(Field::K) ||
-                             operands_.operation().is(Qualifier::ReadsOld);
   bool keeps = type.bits() == 16 &&
-               (emitter_.has(Feature::Gfx10) || (emitter_.has(Feature::Gfx9) && keeps_on_gfx9));
+               analysis::keeps_other_half(emitter_.machine().target, operands_.instruction());
   if (operands_.has(Field::DstUnused)) {
     keeps = operands_.get(Field::DstUnused) == Preserve && !result_part(type).is_whole();
   }

@@ -18,23 +18,6 @@ void add_registers(const RegisterList& list, std::vector<uint16_t>& numbers) {
     numbers.push_back(kScalarRegisters + (slot.index - slots::kFirstVgpr.index) / kMaxLanes);
 }
 
-bool has_type(const Operation& operation, Element element) {
-  return operation.result.element == element ||
-         std::ranges::count(operation.sources, element, &DataType::element) != 0;
-}
-
-const AluCost& vector_cost(const Costs& costs, const Form& form) {
-  const Operation& operation = operation_of(form.opcode);
-  const bool is_double = has_type(operation, Element::F64);
-  if (form.shape().is(Trait::Transcendental))
-    return is_double ? costs.transcendental_64 : costs.transcendental;
-  if (is_double) return costs.float_64;
-  if (operation.is(Qualifier::Slides)) return costs.sliding;
-  if (row_cost(form.opcode).cost_class == CostClass::Multiply) return costs.multiply;
-  const bool is_wide = has_type(operation, Element::U64) || has_type(operation, Element::I64);
-  return is_wide ? costs.integer_64 : costs.vector;
-}
-
 /// Moves and selections compute nothing.
 void add_operations(const Form& form, InstructionCost& cost) {
   const Operation& operation = operation_of(form.opcode);
@@ -58,7 +41,7 @@ void price_vector(const Model& model, const Instruction& instruction, Instructio
   for (const Form* form : {instruction.form, instruction.second}) {
     if (form == nullptr) continue;
     add_operations(*form, cost);
-    const AluCost& own = vector_cost(costs, *form);
+    const AluCost& own = costs.vector_cost(*form);
     if (own.cycles >= slowest->cycles) slowest = &own;
   }
   const unsigned halves = model.target.wave_size() / costs.native_lanes;
