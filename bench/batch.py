@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def write_sources(folder: Path, count: int) -> None:
     """Of every ten, nine are the example kernel, and one has 3,000 instructions from macros."""
-    small = (ROOT / "examples/saxpy.s").read_text()
+    small = (ROOT / "examples/saxpy_plain.s").read_text()
     tiles = (ROOT / "conformance/programs/macro_tiles.s").read_text()
     large = tiles.replace(".rept 64\n  kernel", ".rept 1\n  kernel")
     for index in range(count):

@@ -25,7 +25,7 @@ endif()
 add_test(NAME PythonRun COMMAND ${numpy_python} -B ${tests}/python/run_test.py)
 add_test(NAME PythonDebugging COMMAND ${numpy_python} -B ${tests}/python/debugging_test.py)
 add_test(NAME PythonProfile COMMAND Python3::Interpreter -B ${tests}/python/profile_test.py)
-add_test(NAME Examples COMMAND Python3::Interpreter -B ${tests}/python/examples_test.py)
+add_test(NAME Examples COMMAND ${numpy_python} -B ${tests}/python/examples_test.py)
 set_tests_properties(Python PythonRun PythonDebugging PythonProfile Examples PROPERTIES ENVIRONMENT
   "PYTHONPATH=${PROJECT_BINARY_DIR}/python;WAVESMITH=$<TARGET_FILE:wavesmith>")
 add_test(NAME Installed COMMAND Python3::Interpreter -B ${tests}/packaging/installed_test.py

@@ -24,6 +24,7 @@ TARGETS = ["gfx942", "gfx1100", "gfx1201"]
 GROUPS, TILE, ROUNDS = 6, 16, 3
 SIZE = TILE * TILE
 SEEDS = 4
+SIZE_FLAGS = [f"-DGROUPS={GROUPS}", f"-DTILE={TILE}", f"-DROUNDS={ROUNDS}", f"-DSIZE={SIZE}"]
 
 
 class Buffer(NamedTuple):
@@ -104,9 +105,7 @@ def cases() -> Iterator[Case]:
 
 def build(target: str, level: str, work: Path) -> Path:
     processor, *modes = target.split("+")
-    sizes = {"GROUPS": GROUPS, "TILE": TILE, "ROUNDS": ROUNDS, "SIZE": SIZE}
-    flags = [*target_flags(processor), *(f"-m{mode}" for mode in modes), f"-O{level}"]
-    flags += [f"-D{name}={value}" for name, value in sizes.items()]
+    flags = [*target_flags(processor), *(f"-m{mode}" for mode in modes), f"-O{level}", *SIZE_FLAGS]
     code = work / "cooperative.o"
     subprocess.run(["clang-22", *flags, "-c", str(SOURCE), "-o", str(code)], check=True)
     return code

@@ -22,6 +22,7 @@ from conformance.random_kernels import target_flags
 LIBCLC = "/usr/lib/clc/amdgcn-amd-amdhsa.bc"
 TARGETS = ["gfx900", "gfx942", "gfx1030", "gfx1201"]
 COUNT = 4096
+LIBRARY_FLAGS = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", LIBCLC]
 
 # Units in the last place, from the full profile's table for single precision. That for double
 # precision is no tighter, but for the square root.
@@ -88,9 +89,9 @@ def build_judge(kind: str, work: Path) -> Path:
     return work / kind
 
 
-def build_kernels(target: str, work: Path) -> None:
+def kernels() -> str:
     """libclc's get_global_id expects Mesa's hidden arguments, and so is not used."""
-    source = "".join(
+    return "".join(
         f"kernel void {name}_{kind}(global {kind}* in, global {kind}* out) {{"
         " uint i = __builtin_amdgcn_workgroup_id_x() * 64 + __builtin_amdgcn_workitem_id_x();"
         f" {kind} a = in[i], b = in[i + {COUNT}];"
@@ -98,10 +99,12 @@ def build_kernels(target: str, work: Path) -> None:
         for name in BOUNDS
         for kind in TYPES
     )
-    library = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", LIBCLC]
-    flags = [*target_flags(target), *library, "-Xclang", "-fdenormal-fp-math-f32=ieee", "-O2", "-w"]
-    command = ["clang-22", *flags, "-c", "-xcl", "-", "-o", "math.o"]
-    subprocess.run(command, input=source, text=True, cwd=work, check=True)
+
+
+def build_kernels(target: str, work: Path) -> None:
+    flags = [*target_flags(target), *LIBRARY_FLAGS, "-Xclang", "-fdenormal-fp-math-f32=ieee"]
+    command = ["clang-22", *flags, "-O2", "-w", "-c", "-xcl", "-", "-o", "math.o"]
+    subprocess.run(command, input=kernels(), text=True, cwd=work, check=True)
 
 
 def arguments_of(code: str, rng: random.Random) -> bytes:

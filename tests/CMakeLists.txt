@@ -59,6 +59,9 @@ add_test(NAME RandomKernels WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
 add_test(NAME CooperativeKernels WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
          COMMAND Python3::Interpreter -B -m conformance.cooperative $<TARGET_FILE:wavesmith>
                  gfx942 gfx1201 --levels 2 --seeds 1)
+add_test(NAME NamedPrograms WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND Python3::Interpreter -B -m conformance.named_programs $<TARGET_FILE:wavesmith>
+                 --count 10)
 set_tests_properties(RandomKernels CooperativeKernels PROPERTIES DISABLED $<NOT:$<BOOL:${CLANG_22}>>)
 foreach(part Command Browser)
   add_test(NAME Profile${part} COMMAND Python3::Interpreter -B

@@ -21,7 +21,8 @@ BUILT_ON = {
     "object": ["elf", "metadata", "isa"],
     "program": ["object", "codec"],
     "analysis": ["program"],
-    "assemble": ["syntax", "analysis", "cpp"],
+    "lower": ["syntax", "analysis"],
+    "assemble": ["lower", "cpp"],
     "link": ["syntax", "analysis"],
     "check": ["assemble"],  # It traces its findings back to source lines.
     "disassemble": ["assemble", "link"],  # It assembles its own output, to check it.

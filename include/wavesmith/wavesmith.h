@@ -97,6 +97,8 @@ typedef enum WAVESMITH_OPEN {
   WAVESMITH_FORCED_INCLUDE = 13,
   /* "amd", the default, or "llvm", with which all that llc guards against is an error. */
   WAVESMITH_STANDARD = 14,
+  /* "OLD=NEW" has wavesmith_diff compare the function OLD with NEW. Each call adds a pair. */
+  WAVESMITH_RENAME = 15,
 } wavesmith_text_option;
 
 typedef enum WAVESMITH_OPEN {
@@ -145,6 +147,7 @@ typedef enum WAVESMITH_OPEN {
   WAVESMITH_NEEDLESS = 19, /* The checker also warns of surplus nops and waits. */
   WAVESMITH_SARIF = 20,    /* The data of a check is its findings in SARIF 2.1.0. */
   WAVESMITH_EXPAND = 21,   /* wavesmith_fix expands macros, and gives each its own waits. */
+  WAVESMITH_BRIEF = 22,    /* wavesmith_diff leaves out the instructions. */
 } wavesmith_flag;
 
 /* Null if memory has run out. */
@@ -287,6 +290,11 @@ WAVESMITH_API wavesmith_result* wavesmith_assemble(const wavesmith_options* opti
                                                    const char* name, const char* source,
                                                    size_t size);
 
+/* Source to plain assembly, as `as -S` writes it: macros are expanded, named registers have
+ * numbers, and all generated code is there. */
+WAVESMITH_API wavesmith_result* wavesmith_expand(const wavesmith_options* options, const char* name,
+                                                 const char* source, size_t size);
+
 /* Unlike the records above, this one will never grow. */
 typedef struct wavesmith_input {
   const char* name;
@@ -308,6 +316,18 @@ WAVESMITH_API wavesmith_result* wavesmith_disassemble(const wavesmith_options* o
 WAVESMITH_API wavesmith_result* wavesmith_inspect(const wavesmith_options* options,
                                                   const char* name, const void* binary,
                                                   size_t size);
+
+/* The instructions of source or of a binary. The data is a JSON array with an object for each,
+ * which has its place, its text, and the registers that it reads and writes. */
+WAVESMITH_API wavesmith_result* wavesmith_list_instructions(const wavesmith_options* options,
+                                                            const char* name, const void* input,
+                                                            size_t size);
+
+/* How `input` differs from `before`, as `wavesmith diff` writes it. Each is source or a binary. The
+ * data is empty if a loader could not tell them apart. */
+WAVESMITH_API wavesmith_result* wavesmith_diff(const wavesmith_options* options,
+                                               const wavesmith_input* before, const char* name,
+                                               const void* input, size_t size);
 
 /* Checks source or a binary. The findings are diagnostics. The only data is WAVESMITH_SARIF's,
  * which is there even with WAVESMITH_CHECK_FAILED. */

@@ -151,6 +151,11 @@ inline Result assemble(std::string_view source, const Options& options = {},
   return detail::or_throw(wavesmith_assemble(options.get(), name, source.data(), source.size()));
 }
 
+inline Result expand(std::string_view source, const Options& options = {},
+                     const char* name = nullptr) {
+  return detail::or_throw(wavesmith_expand(options.get(), name, source.data(), source.size()));
+}
+
 inline Result link(const std::vector<std::string_view>& objects, const Options& options = {}) {
   std::vector<wavesmith_input> inputs;
   inputs.reserve(objects.size());
@@ -167,6 +172,18 @@ inline Result disassemble(std::string_view binary, const Options& options = {},
 inline Result inspect(std::string_view binary, const Options& options = {},
                       const char* name = nullptr) {
   return detail::or_throw(wavesmith_inspect(options.get(), name, binary.data(), binary.size()));
+}
+
+inline Result list_instructions(std::string_view input, const Options& options = {},
+                                const char* name = nullptr) {
+  return detail::or_throw(
+      wavesmith_list_instructions(options.get(), name, input.data(), input.size()));
+}
+
+inline Result diff(std::string_view before, std::string_view input, const Options& options = {},
+                   const char* name = nullptr) {
+  const wavesmith_input old{nullptr, before.data(), before.size()};
+  return detail::or_throw(wavesmith_diff(options.get(), &old, name, input.data(), input.size()));
 }
 
 /// Findings are not thrown, here or by `fix`: ok() is false if one is an error.

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from ._diagnostics import Diagnostic
 from ._info import Info
+from ._instructions import ListedInstruction, read_instructions
 from ._launch import Arguments, Launch, Progress
 from ._library import Buffer, InputRecord, c, to_data, to_string, to_text
 from ._options import (
     AssembleOptions,
     CheckOptions,
     DecodeOptions,
+    DiffOptions,
     DisassembleOptions,
     EncodeOptions,
     Extent,
@@ -96,6 +98,14 @@ def preprocess(
     return to_text(result.product())
 
 
+def expand(
+    source: str | Buffer, target: str | None = None, **options: Unpack[SourceOptions]
+) -> str:
+    """The source as plain assembly, as `as -S` writes it, with the registers' names in comments."""
+    result = call(c.wavesmith_expand, SourceOptions, target, options, *_input(source, options))
+    return to_text(result.product())
+
+
 def link(objects: Iterable[Buffer] | Mapping[str, Buffer], **options: Unpack[LinkOptions]) -> bytes:
     """Objects and archives to a loadable code object. A mapping gives them names for messages."""
     named = objects.items() if isinstance(objects, Mapping) else ((None, o) for o in objects)
@@ -121,6 +131,30 @@ def info(binary: str | Buffer, target: str | None = None, **options: Unpack[Info
     arguments = _input(binary, options)
     result = call(c.wavesmith_inspect, InfoOptions, target, options, *arguments)
     return cast(Info, json.loads(result.product()))
+
+
+def instructions(
+    code: str | Buffer, target: str | None = None, **options: Unpack[InfoOptions]
+) -> list[ListedInstruction]:
+    """The instructions of source or of a binary, with the registers that each reads and writes."""
+    arguments = _input(code, options)
+    result = call(c.wavesmith_list_instructions, InfoOptions, target, options, *arguments)
+    return read_instructions(result.product())
+
+
+def diff(
+    before: str | Buffer,
+    after: str | Buffer,
+    target: str | None = None,
+    **options: Unpack[DiffOptions],
+) -> str:
+    """How two sources or binaries differ, as `wavesmith diff` says it. Empty if they do not.
+
+    `rename` maps the names of functions in `before` to those in `after`.
+    """
+    old = InputRecord(*_input(before, {"name": options.get("before_name")}))
+    result = call(c.wavesmith_diff, DiffOptions, target, options, old, *_input(after, options))
+    return to_text(result.product())
 
 
 def _check(

@@ -91,6 +91,12 @@ class InfoOptions(AssembleOptions, _Selection, total=False):
     pass
 
 
+class DiffOptions(InfoOptions, total=False):
+    before_name: Path
+    brief: bool
+    rename: Mapping[str, str]
+
+
 class RunOptions(InfoOptions, total=False):
     lds: int
     stack: int
@@ -132,13 +138,13 @@ class FixOptions(SourceOptions, total=False):
 
 # In the order of the enumerations in wavesmith.h.
 TEXTS = """target features triple include_dirs debug_directory build_id allow kernels
-required_symbols entry language macros undefine forced_includes standard""".split()
+required_symbols entry language macros undefine forced_includes standard rename""".split()
 NUMBERS = """code_object_version dwarf_version threads max_macro_depth max_include_depth
 max_expression_depth max_expansion max_section_size max_unpacked_size max_padding
 max_code_size""".split()
 FLAGS = """warnings_are_errors no_warnings relocatable check debug_info relax_branches no_undefined
 symbolic strip_debug listing raw keep_debug portable strip_all gc_sections whole_archive
-partial_link bind_now preprocess_only needless sarif expand""".split()
+partial_link bind_now preprocess_only needless sarif expand brief""".split()
 
 
 class _IncludeAnswerer:
@@ -164,7 +170,7 @@ def _set(handle: int, key: str, value: Any) -> None:
         c.wavesmith_options_set_flag(handle, FLAGS.index(key), bool(value))
     elif key in NUMBERS:
         c.wavesmith_options_set_number(handle, NUMBERS.index(key), to_number(value))
-    elif key == "macros":
+    elif key in ("macros", "rename"):
         for name, body in value.items():
             text = f"{name}={body if isinstance(body, str) else operator.index(body)}"
             c.wavesmith_options_set_text(handle, TEXTS.index(key), to_string(text))

@@ -48,7 +48,11 @@ class _PlaceCounts(LineCounts):
     offset: int
 
 
-class InstructionCounts(_PlaceCounts):
+class _Names(TypedDict, total=False):
+    names: str
+
+
+class InstructionCounts(_PlaceCounts, _Names):
     instruction: str
 
 

@@ -248,6 +248,10 @@ void merge(std::vector<Disorder>& found) {
 
 }  // namespace
 
+bool may_have_disorders(const Function& function, const program::Kernel* kernel) {
+  return Survey(function, kernel).has_anything();
+}
+
 std::vector<Disorder> find_disorders(const Function& function, const program::Kernel* kernel) {
   Survey survey(function, kernel);
   if (!survey.has_anything()) return {};

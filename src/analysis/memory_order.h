@@ -28,6 +28,9 @@ struct Disorder {
   Wait wait;
 };
 
+/// False if the function has none of the instructions that they arise at.
+bool may_have_disorders(const Function& function, const program::Kernel* kernel);
+
 /// At most one for each kind and step, by step. `kernel` is null for any other function.
 std::vector<Disorder> find_disorders(const Function& function, const program::Kernel* kernel);
 

@@ -23,7 +23,7 @@ bool is_refused_as_empty(const InputFile& source, EmptySource policy) {
 
 Result read_until_settled(const InputFile& source, const cpp::Output* preprocessed,
                           const Options& options, const std::function<void(Assembler&)>& extend) {
-  std::shared_ptr<functions::Plan> plan;
+  std::shared_ptr<functions::Forecast> forecast;
   for (;;) {
     Assembler assembler(options);
     assembler.sources().set_preprocessed(preprocessed);
@@ -37,7 +37,7 @@ Result read_until_settled(const InputFile& source, const cpp::Output* preprocess
     install_kernel_code_directives(assembler);
     install_metadata_directives(assembler);
     install_exact_directives(assembler);
-    install_function_directives(assembler, plan);
+    install_function_directives(assembler, forecast);
     install_frame_directives(assembler);
     install_line_directives(assembler, source);
     extend(assembler);

@@ -47,7 +47,7 @@ void Assembler::run_step(void (Extension::*step)()) {
 }
 
 /// False if the source must be read again.
-bool Assembler::read_and_review(const InputFile& source) {
+bool Assembler::read(const InputFile& source) {
   input_.start(source);
   run_step(&Extension::begin);
   for (const Definition& definition : options_.definitions) {
@@ -56,7 +56,7 @@ bool Assembler::read_and_review(const InputFile& source) {
   read_source();
   reporter_.attempt(nullptr, [&] { input_.check_balance(); });
   run_step(&Extension::end_of_source);
-  return lowering_ == nullptr || lowering_->review();
+  return lowering_ == nullptr || !lowering_->needs_another_reading();
 }
 
 void Assembler::finish(Result& result) {
@@ -78,7 +78,7 @@ void Assembler::finish(Result& result) {
 std::optional<Result> Assembler::run(const InputFile& source) {
   Result result;
   try {
-    if (!read_and_review(source)) return std::nullopt;
+    if (!read(source)) return std::nullopt;
     finish(result);
   } catch (const SourceError& error) {
     reporter_.last_error(error.where(), error.what());

@@ -26,6 +26,7 @@
 #include "assemble/recent_instructions.h"
 #include "assemble/reporter.h"
 #include "isa/calling_convention.h"
+#include "lower/placed_name.h"
 #include "syntax/expression_context.h"
 
 namespace wavesmith::assemble {
@@ -51,7 +52,10 @@ class Extension {
   virtual void finish(elf::Object& /*object*/) {}
 
   // These are called only after Assembler::watch, and before anything is emitted for the statement.
+  // The instructions of a .function are emitted after the last line, and so out of order.
+  virtual void on_statement(const char* /*where*/) {}  ///< As an instruction or `call` is read.
   virtual void on_instruction(const char* /*where*/, const ParsedInstruction& /*parsed*/) {}
+  virtual void on_names(const lower::PlacedNames& /*names*/) {}  ///< Of the next instruction.
   virtual void on_label(const char* /*where*/, Symbol& /*label*/) {}
   virtual void on_function(const char* /*where*/, Symbol& /*name*/, Convention /*convention*/) {}
   virtual void on_call(Convention /*callee*/) {}  ///< The next instruction is that of a `call`.
@@ -95,7 +99,10 @@ class Assembler {
     is_watched_ = true;
   }
 
-  /// Nothing if the lowering has revised its plan, and a new Assembler must start again.
+  /// Null outside a function.
+  void set_names(NameScope* names) { names_ = names; }
+
+  /// Nothing if the lowering needs a new Assembler to read the source again.
   std::optional<Result> run(const InputFile& source);
 
   // The parts.
@@ -146,15 +153,33 @@ class Assembler {
   int64_t parse_number(Cursor& cursor) { return parse_absolute(cursor, expressions_); }
   Symbol& parse_symbol(Cursor& cursor) { return expressions_.symbol_spelled(cursor.take_name()); }
 
-  Symbol& define_label(Symbol& symbol);
+  Symbol& define_label(Symbol& symbol) { return define_label(symbol, statement()); }
+  Symbol& define_label(Symbol& symbol, const char* where);
   void assign(Symbol& symbol, Value value, bool redefinable = true);
   void assign(std::string_view name, Value value) { assign(expressions_.symbol(name), value); }
 
   /// Reads the value for the symbol that the source names, or for `.`, and assigns it.
   void read_assignment(std::string_view name, Cursor& cursor, bool redefinable = true);
 
-  /// Assembles one generated instruction or directive, as if it stood at `where`. No macro applies.
-  void insert(std::string_view text, const char* where);
+  /// Runs a generated directive, as if it stood at `where`. No macro applies.
+  void run_directive(std::string_view text, const char* where);
+
+  /// Emits an instruction that the lowering has kept or made.
+  void emit_lowered(const Target& target, const char* where, const ParsedInstruction& parsed,
+                    const lower::PlacedNames& names);
+
+  /// The next instruction is to be emitted where it stands, even in a function.
+  void keep_next_instruction_in_place() { next_must_stay_ = true; }
+
+  /// For when operands such as a[0:3] have come to mean something else.
+  void forget_parsed_text();
+
+  /// Raises .amdgcn.next_free_sgpr and its kin.
+  void count(const RegisterCounts& used) { counters_.count(used); }
+  bool has_read_counts() const;
+
+  /// A descriptor or HSA metadata was written while there was no lowering to complete it.
+  bool has_plain_description = false;
 
   /// Starts .kernel.sgpr_count and its kin again from zero, as each v2 kernel does.
   void restart_kernel_counts();
@@ -196,7 +221,7 @@ class Assembler {
 
   // assembler.cpp
   void run_step(void (Extension::*step)());
-  bool read_and_review(const InputFile& source);
+  bool read(const InputFile& source);
   void finish(Result& result);
 
   const Options& options_;
@@ -215,13 +240,15 @@ class Assembler {
   std::vector<Extension*> watchers_;
   Lowering* lowering_ = nullptr;
   bool is_watched_ = false;  ///< By either of those two.
+  bool next_must_stay_ = false;
+  NameScope* names_ = nullptr;
   Counters counters_{*this};
   std::string printed_;
 };
 
 /// As `assemble`, but `extend` may first install extensions, which run after the usual ones.
-/// Source that needs lowering is read several times, each by a new Assembler; only the last of
-/// them goes on from Extension::end_of_source.
+/// Source that uses the results of its own lowering is read again, each time by a new Assembler;
+/// only the last of them goes on from Extension::end_of_source.
 Result assemble(const InputFile& source, const Options& options,
                 const std::function<void(Assembler&)>& extend);
 

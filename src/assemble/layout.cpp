@@ -176,9 +176,16 @@ void Output::settle() {
 }
 
 void Output::lay_out() {
-  if (!place_fragments(Pass::First)) return;
+  const bool was_provisional = std::exchange(is_provisional_, false);
+  if (!place_fragments(Pass::First) && !was_provisional) return;
   settle();
   place_fragments(Pass::Final);
+}
+
+void Output::lay_out_provisionally() {
+  is_provisional_ = true;
+  place_fragments(Pass::First);
+  settle();
 }
 
 Bytes Output::copy_contents(Section& section) {

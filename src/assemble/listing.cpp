@@ -39,7 +39,30 @@ void Listing::assignment(const Symbol& symbol) {
   line(strformat(".set {}, {}", symbol_text(symbol.name), expression_text(symbol.value)));
 }
 
-void Listing::instruction(const Target& target, const ParsedInstruction& parsed) {
+size_t Listing::open_gap() {
+  gaps_.push_back({text_.size()});
+  return gaps_.size() - 1;
+}
+
+void Listing::close_gap() {
+  if (open_) text_.swap(gaps_[*open_].text);
+  open_.reset();
+}
+
+std::string Listing::take_text() {
+  close_gap();
+  if (gaps_.empty()) return std::move(text_);
+  std::string whole;
+  size_t done = 0;
+  for (const auto& [position, text] : gaps_) {
+    whole.append(text_, done, position - done).append(text);
+    done = position;
+  }
+  return whole.append(text_, done);
+}
+
+void Listing::instruction(const Target& target, const ParsedInstruction& parsed,
+                          std::string_view comment) {
   const std::string symbolic =
       parsed.fixup.kind == FixupKind::None ? "" : expression_text({0, parsed.fixup.value});
   const size_t line_start = text_.size();
@@ -49,6 +72,10 @@ void Listing::instruction(const Target& target, const ParsedInstruction& parsed)
   print_instruction(target, parsed.instruction, out, symbolic);
   text_.resize(static_cast<size_t>(out.end() - text_.data()));
   if (show_encoding_) append_encoding(parsed, symbolic, line_start);
+  if (!comment.empty()) {
+    start_comment(line_start);
+    text_ += comment;
+  }
   text_ += '\n';
   budget_.charge(2 * (text_.size() - line_start));
 }

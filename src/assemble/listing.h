@@ -2,8 +2,10 @@
 // its instructions in their canonical spelling. It assembles to the same object.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "assemble/budget.h"
 #include "syntax/expression_tree.h"
@@ -21,16 +23,39 @@ class Listing {
   void directive(std::string_view name, std::string_view operands = {});
   void label(const Symbol& label);
   void assignment(const Symbol& symbol);
-  void instruction(const Target& target, const ParsedInstruction& parsed);
+  void instruction(const Target& target, const ParsedInstruction& parsed,
+                   std::string_view comment = {});
 
-  std::string take_text() { return std::move(text_); }
+  /// Room for lines that are written later. Gives its number.
+  size_t open_gap();
+  bool is_right_after(size_t gap) const { return gaps_[gap].position == text_.size(); }
+
+  /// What `write` lists goes into the gap.
+  template <typename Write>
+  void fill_gap(size_t gap, Write write) {
+    close_gap();  // An error may have left one open.
+    text_.swap(gaps_[gap].text);
+    open_ = gap;
+    write();
+    close_gap();
+  }
+
+  std::string take_text();
 
  private:
+  struct Gap {
+    size_t position;
+    std::string text;
+  };
+
+  void close_gap();
   void start_comment(size_t line_start);
   void append_encoding(const ParsedInstruction& parsed, std::string_view symbolic,
                        size_t line_start);
 
   std::string text_;
+  std::vector<Gap> gaps_;
+  std::optional<size_t> open_;  ///< The gap whose text has changed places with `text_`.
   bool show_encoding_;
   Budget& budget_;
 };

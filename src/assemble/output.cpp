@@ -32,6 +32,30 @@ void Output::switch_to(Destination destination) {
   std::list<Fragment>& fragments = destination.section->subsections[destination.subsection];
   if (fragments.empty()) fragments.push_back({{.section = destination.section->index}});
   fragment_ = &fragments.back();
+  following_ = fragments.end();
+}
+
+std::list<Fragment>::iterator Output::start_fragment() {
+  std::list<Fragment>& fragments = current_section().subsections[destination_.subsection];
+  const auto added = fragments.insert(following_, Fragment{{.section = current_section().index}});
+  fragment_ = &*added;
+  return added;
+}
+
+Output::Gap Output::open_gap(std::optional<uint64_t> expected_end) {
+  const auto fragment = start_fragment();
+  start_fragment();
+  fragment_->placed = expected_end.has_value();
+  fragment_->offset = expected_end.value_or(0);
+  has_given_place_ = false;
+  return {destination_, fragment, fragment_};
+}
+
+void Output::enter_gap(const Gap& gap) {
+  destination_ = gap.destination;
+  fragment_ = &*gap.fragment;
+  following_ = std::next(gap.fragment);
+  gap.expect_size(0);
 }
 
 void Output::require_contents() const {
@@ -129,8 +153,7 @@ void Output::add_tail(Tail tail) {
   }
   sources_.keep();
   fragment_->tail = tail;
-  std::list<Fragment>& fragments = current_section().subsections[destination_.subsection];
-  fragment_ = &fragments.emplace_back(Fragment{{.section = current_section().index}});
+  start_fragment();
 }
 
 void Output::claim(uint64_t bytes, const char* where) {

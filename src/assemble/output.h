@@ -55,6 +55,16 @@ class Output {
     bool operator==(const Destination&) const = default;
   };
 
+  /// Room for code that is emitted later, when its size is known.
+  struct Gap {
+    Destination destination;
+    std::list<Fragment>::iterator fragment;
+    const Fragment* after = nullptr;
+
+    /// Layout takes this for its size until it is filled.
+    void expect_size(uint64_t bytes) const { fragment->unstored = bytes; }
+  };
+
   /// Hears of what decides the address of a .loc.
   class Observer {
    public:
@@ -89,7 +99,21 @@ class Output {
 
   // Places.
 
-  Location here() const { return {fragment_, fragment_->size()}; }
+  Location here() {
+    has_given_place_ = true;
+    return {fragment_, fragment_->size()};
+  }
+
+  /// If the offset at which it will end is given, what follows is placed at once.
+  Gap open_gap(std::optional<uint64_t> expected_end);
+
+  /// True if nothing has been emitted after the gap, and no place there has been asked for.
+  bool is_right_after(const Gap& gap) const {
+    return fragment_ == gap.after && fragment_->size() == 0 && !has_given_place_;
+  }
+
+  /// What is emitted goes there, until the next `switch_to`.
+  void enter_gap(const Gap& gap);
 
   /// A new label at the current place, which no name leads to.
   Symbol& mark() {
@@ -99,10 +123,7 @@ class Output {
   // Contents. `where` places any later error, and is kept valid for that. All of these throw Error.
 
   void emit(ByteView bytes);
-  void emit_instruction(const ParsedInstruction& parsed);
-
-  /// After a branch on gfx10.1: an s_nop, if the distance would otherwise be the one that fails.
-  void pad_branch(const OperandFixup& branch);
+  void emit_instruction(const Target& target, const ParsedInstruction& parsed);
 
   /// The low `size` bytes of a number.
   void emit_integer(uint64_t value, size_t size);
@@ -131,6 +152,9 @@ class Output {
   /// Gives every fragment its offset. May be called again after more has been emitted.
   void lay_out();
 
+  /// The same while gaps are open. Since their sizes may change, it reports no error.
+  void lay_out_provisionally();
+
   /// The section's bytes in one piece, after layout and fixups. Leaves the fragments empty.
   ByteBuffer take_contents(Section& section);
 
@@ -147,6 +171,10 @@ class Output {
   void add_fixup(Fixup::Kind kind, uint64_t offset, size_t size, const Expr* value,
                  const char* where);
   void add_tail(Tail tail);
+
+  /// After a branch on gfx10.1: an s_nop, if the distance would otherwise be the one that fails.
+  void pad_branch(const OperandFixup& branch);
+  std::list<Fragment>::iterator start_fragment();
   void require_contents() const;
   uint64_t tail_size(const Fragment& fragment, const Tail& tail);
   void resize(Fragment& fragment, Pass pass);
@@ -164,6 +192,9 @@ class Output {
   std::map<SectionKey, Section*> sections_by_key_;
   Destination destination_;
   Fragment* fragment_ = nullptr;
+  std::list<Fragment>::iterator following_;  ///< The end of the list, except within a gap.
+  bool has_given_place_ = false;
+  bool is_provisional_ = false;
   Observer* observer_ = nullptr;
   std::vector<Fixup> fixups_;
   std::vector<RelocationRequest> requests_;
@@ -171,7 +202,7 @@ class Output {
   const char* last_resized_ = nullptr;
 };
 
-inline void Output::emit_instruction(const ParsedInstruction& parsed) {
+inline void Output::emit_instruction(const Target& target, const ParsedInstruction& parsed) {
   if (!destination_.section->has_contents()) [[unlikely]] {
     require_contents();
   }
@@ -184,6 +215,7 @@ inline void Output::emit_instruction(const ParsedInstruction& parsed) {
   const bool branch = fixup.kind == FixupKind::Branch16;
   add_fixup(branch ? Fixup::Kind::Branch : Fixup::Kind::Literal, start + fixup.offset,
             fixup_size(fixup.kind), fixup.value, fixup.where);
+  if (branch && target.has(Feature::Branch3fBug)) pad_branch(fixup);
 }
 
 }  // namespace wavesmith::assemble

@@ -57,6 +57,12 @@ void Assembler::restart_kernel_counts() {
   if (target().has(Feature::Agprs)) counters_.agprs = &predefine(".kernel.agpr_count", 0);
 }
 
+bool Assembler::has_read_counts() const {
+  return std::ranges::any_of(
+      std::array{counters_.sgprs, counters_.vgprs, counters_.agprs},
+      [](const Symbol* counter) { return counter != nullptr && counter->was_read; });
+}
+
 void Assembler::count_registers(const RegisterCounts& counts) {
   if (counters_.per_kernel) return count_kernel_registers(counts);
   for (auto [counter, count] :

@@ -115,6 +115,16 @@ const char* Preprocessor::outermost_statement() const {
   return statement_;
 }
 
+const char* Preprocessor::current_macro() const {
+  const auto frame =
+      std::ranges::find(frames_.rbegin(), frames_.rend(), FrameKind::Macro, &Frame::kind);
+  return frame == frames_.rend() ? nullptr : frame->begin;
+}
+
+bool Preprocessor::is_expanding(const char* macro) const {
+  return std::ranges::find(frames_, macro, &Frame::begin) != frames_.end();
+}
+
 void Preprocessor::pop() {
   const Frame& frame = frames_.back();
   // A conditional may outlast the expansion that opened it, and then its place must too.

@@ -50,6 +50,11 @@ class Preprocessor {
   /// The macro call or repeat that led here, however deep the nesting; or else this statement.
   const char* outermost_statement() const;
 
+  /// The text of the innermost macro that is being expanded; null if there is none. While that text
+  /// is kept, it tells this expansion from all others.
+  const char* current_macro() const;
+  bool is_expanding(const char* macro) const;
+
   /// The cursor is at the arguments.
   void call(Macro& macro);
 

@@ -78,6 +78,12 @@ class RecentInstructions {
     used_ += (size + kAlignment - 1) / kAlignment * kAlignment;
   }
 
+  /// For when a line has come to mean something else.
+  void forget() {
+    if (log_) slots_.assign(kSlots, {});
+    used_ = 0;
+  }
+
  private:
   static constexpr size_t kShortSource = 512;  ///< In lines. Such a source is faster without.
   static constexpr size_t kSlots = 8192;
@@ -105,11 +111,6 @@ class RecentInstructions {
     if (!log_) log_ = std::make_unique_for_overwrite<char[]>(kLogSize + kSourcePadding);
     target_ = target;
     forget();
-  }
-
-  void forget() {
-    slots_.assign(kSlots, {});
-    used_ = 0;
   }
 
   std::optional<Target> target_;

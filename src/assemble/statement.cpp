@@ -34,7 +34,7 @@ void Assembler::report_bad_statement(const char* where, const char* message) {
       is_pseudo_instruction(Cursor(where).peek_identifier())) {
     message = kOnlyWithinFunction;
   }
-  reporter_.error(where, message);
+  reporter_.error(where, message + (lowering_ != nullptr ? lowering_->hint_at(where) : ""));
 }
 
 /// Anything but an identifier. True if it was a label, after which the line goes on.
@@ -75,11 +75,11 @@ bool Assembler::read_definition(std::string_view name, Cursor& cursor) {
   return false;
 }
 
-Symbol& Assembler::define_label(Symbol& symbol) {
-  Symbol& label = expressions_.define_label(symbol, output_.here(), statement());
+Symbol& Assembler::define_label(Symbol& symbol, const char* where) {
+  Symbol& label = expressions_.define_label(symbol, output_.here(), where);
   if ((output_.current_section().flags & SHF_TLS) != 0) label.type = STT_TLS;
   if (listing_) listing_->label(label);
-  for (Extension* watcher : watchers_) watcher->on_label(statement(), label);
+  for (Extension* watcher : watchers_) watcher->on_label(where, label);
   return label;
 }
 
@@ -113,9 +113,7 @@ void Assembler::assign(Symbol& symbol, Value value, bool redefinable) {
 
 [[gnu::always_inline]] inline void Assembler::emit_instruction(const Target& target,
                                                                const ParsedInstruction& parsed) {
-  output_.emit_instruction(parsed);
-  if (parsed.fixup.kind == FixupKind::Branch16 && target.has(Feature::Branch3fBug))
-    output_.pad_branch(parsed.fixup);
+  output_.emit_instruction(target, parsed);
   counters_.count(parsed.registers);
   if (listing_) listing_->instruction(target, parsed);
 }
@@ -129,7 +127,11 @@ void Assembler::assign(Symbol& symbol, Value value, bool redefinable) {
 }
 
 [[gnu::noinline]] void Assembler::take_watched_instruction(const ParsedInstruction& parsed) {
-  if (lowering_ != nullptr && lowering_->replace_instruction(statement(), parsed)) return;
+  for (Extension* watcher : watchers_) watcher->on_statement(statement());
+  if (lowering_ != nullptr &&
+      lowering_->defer_instruction(statement(), parsed, std::exchange(next_must_stay_, false))) {
+    return counters_.count(parsed.registers);
+  }
   for (Extension* watcher : watchers_) watcher->on_instruction(statement(), parsed);
   emit_instruction(target(), parsed);
 }
@@ -139,8 +141,8 @@ void Assembler::assign(Symbol& symbol, Value value, bool redefinable) {
   if (lowering_ != nullptr && lowering_->read_pseudo_instruction(mnemonic, cursor)) return;
   ParsedInstruction parsed;
   const Target& chosen = target_ ? *target_ : target();
-  parse_instruction({chosen, expressions_, reporter_, mnemonics_, &counters_}, mnemonic, cursor,
-                    parsed);
+  parse_instruction({chosen, expressions_, reporter_, mnemonics_, &counters_, names_}, mnemonic,
+                    cursor, parsed);
   const bool is_whole_line =
       mnemonic.data() == line.text.data() && cursor.position() <= line.text.end();
   if (parsed.is_repeatable && is_whole_line) {
@@ -149,26 +151,33 @@ void Assembler::assign(Symbol& symbol, Value value, bool redefinable) {
   take_instruction(chosen, parsed);
 }
 
-void Assembler::insert(std::string_view text, const char* where) {
+void Assembler::run_directive(std::string_view text, const char* where) {
   const InputFile line = InputFile::copy_of({}, text);
   Cursor cursor(line.text().data());
-  const std::string_view word = cursor.take_identifier();
-  ParsedInstruction parsed;
+  Keyword directive = keywords_.entry(cursor.take_identifier());
+  directive.macro = nullptr;
   try {
-    if (word[0] == '.') {
-      Keyword directive = keywords_.entry(word);
-      directive.macro = nullptr;
-      return run_keyword(directive, cursor);
-    }
-    parse_instruction({target(), expressions_, reporter_, mnemonics_}, word, cursor, parsed);
+    run_keyword(directive, cursor);
   } catch (const FatalError&) {
     throw;
   } catch (const Error& error) {
     fail_at(where, "{} (in the generated '{}')", error.what(), text);
   }
-  parsed.fixup.where = where;
-  for (Extension* watcher : watchers_) watcher->on_instruction(where, parsed);
-  emit_instruction(target(), parsed);
+}
+
+void Assembler::emit_lowered(const Target& target, const char* where,
+                             const ParsedInstruction& parsed, const lower::PlacedNames& names) {
+  for (Extension* watcher : watchers_) {
+    if (!names.empty()) watcher->on_names(names);
+    watcher->on_instruction(where, parsed);
+  }
+  output_.emit_instruction(target, parsed);
+  if (listing_) listing_->instruction(target, parsed, describe_places(*target.processor, names));
+}
+
+void Assembler::forget_parsed_text() {
+  recent_.forget();
+  mnemonics_.operands().forget();
 }
 
 [[gnu::always_inline]] inline void Assembler::read_statement(Cursor& cursor) {

@@ -29,12 +29,13 @@ elf::Object assemble_object(const Options& options, const InputFile& source, Res
   return std::move(assembly.object);
 }
 
-void preprocess_source(const Options& options, const InputFile& source, Result& result) {
+void make_text(const Options& options, assemble::Product product, const InputFile& source,
+               Result& result) {
   assemble::Options chosen = options.assembly;
-  chosen.product = assemble::Product::Preprocessed;
-  assemble::Result preprocessed = assemble::assemble(source, chosen);
-  result.add(preprocessed);
-  result.data = std::move(preprocessed.text);
+  chosen.product = product;
+  assemble::Result made = assemble::assemble(source, chosen);
+  result.add(made);
+  result.data = std::move(made.text);
 }
 
 void link_objects(const Options& options, std::span<const wavesmith_input> given, Result& result) {
@@ -87,8 +88,17 @@ wavesmith_result* wavesmith_assemble(const wavesmith_options* options, const cha
                                      const char* source, size_t size) {
   return run(options, name, [&](const Options& chosen, Result& result) {
     const wavesmith::InputFile file = source_argument(name, source, size);
-    if (chosen.preprocess_only) return preprocess_source(chosen, file, result);
+    if (chosen.preprocess_only)
+      return make_text(chosen, wavesmith::assemble::Product::Preprocessed, file, result);
     result.data = wavesmith::as_text(build_code_object(chosen, file, result));
+  });
+}
+
+wavesmith_result* wavesmith_expand(const wavesmith_options* options, const char* name,
+                                   const char* source, size_t size) {
+  return run(options, name, [&](const Options& chosen, Result& result) {
+    make_text(chosen, wavesmith::assemble::Product::Text, source_argument(name, source, size),
+              result);
   });
 }
 

@@ -77,6 +77,12 @@ void wavesmith_options::set(wavesmith_text_option which, const std::string& text
     case WAVESMITH_DEFINE_MACRO: assembly.c_preprocessor.define(text); break;
     case WAVESMITH_UNDEFINE_MACRO: assembly.c_preprocessor.undefine(text); break;
     case WAVESMITH_FORCED_INCLUDE: assembly.c_preprocessor.forced_includes.push_back(text); break;
+    case WAVESMITH_RENAME: {
+      const size_t equals = text.find('=');
+      if (equals == std::string::npos) fail("expected OLD=NEW, not '{}'", text);
+      renamed[text.substr(0, equals)] = text.substr(equals + 1);
+      break;
+    }
     case WAVESMITH_STANDARD: checking.standard = check::standard_named(text); break;
     default: capi::reject_enumerator("text option", which);
   }
@@ -133,6 +139,7 @@ void wavesmith_options::set(wavesmith_flag which, bool on) {
     case WAVESMITH_NEEDLESS: checking.finds_needless = on; break;
     case WAVESMITH_SARIF: sarif = on; break;
     case WAVESMITH_EXPAND: expand = on; break;
+    case WAVESMITH_BRIEF: brief = on; break;
     default: capi::reject_enumerator("flag", which);
   }
   settle();

@@ -1,6 +1,8 @@
 // The options handle, which keeps each tool's own options ready for use.
 #pragma once
 
+#include <map>
+
 #include "assemble/assemble.h"
 #include "capi/result.h"
 #include "check/check.h"
@@ -32,6 +34,8 @@ struct wavesmith_options : wavesmith::capi::Settable {
   bool expand = false;
   bool listing = false;
   bool raw = false;
+  bool brief = false;
+  std::map<std::string, std::string> renamed;
 
  private:
   void settle();

@@ -24,6 +24,7 @@ struct Statement {
   const char* where;
   int32_t counted_bytes;  ///< From its start to where it branches by a number.
   bool is_symbolic;       ///< It has a literal that the layout or the linker fills in.
+  lower::PlacedNames names;
 
   uint64_t offset() const { return location.section_offset(); }
   auto position() const { return std::pair(location.anchor->section, offset()); }
@@ -45,8 +46,11 @@ class SourceChecker final : public assemble::Extension {
     const FixupKind fixup = parsed.fixup.kind;
     statements_.push_back({assembler_.output().here(), assembler_.keep(where),
                            counted_bytes(where, parsed.instruction),
-                           fixup == FixupKind::Literal32 || fixup == FixupKind::Literal64});
+                           fixup == FixupKind::Literal32 || fixup == FixupKind::Literal64,
+                           std::exchange(next_names_, {})});
   }
+
+  void on_names(const lower::PlacedNames& names) override { next_names_ = names; }
 
   void on_function(const char* /*where*/, Symbol& name, Convention convention) override {
     stated_.functions.emplace(name.name, convention);
@@ -174,11 +178,14 @@ class SourceChecker final : public assemble::Extension {
     const Statement* victim = statement_at(program, fault.victim);
     if (victim != nullptr && matches_any(rules_allowed_at(sources, victim->where), fault.rule))
       return;
+    lower::PlacedNames names = victim != nullptr ? victim->names : lower::PlacedNames();
     if (fault.cause) {
       if (const Statement* cause = statement_at(program, *fault.cause)) {
         fault.cause->source = sources.describe(fault.severity, cause->where, "");
+        names.insert(names.end(), cause->names.begin(), cause->names.end());
       }
     }
+    fault.message = with_names(fault.message, names);
     if (victim != nullptr) {
       fault.victim.source = sources.describe(fault.severity, victim->where, "");
       const assemble::WrittenLine line = sources.written_line(victim->where);
@@ -195,6 +202,7 @@ class SourceChecker final : public assemble::Extension {
   SourceOutcome* outcome_ = nullptr;
   const Options* options_ = nullptr;
   std::vector<Statement> statements_;
+  lower::PlacedNames next_names_;
   std::vector<int> rigid_;  ///< For each statement, how many counts pass over its start.
   std::vector<std::pair<Location, Convention>> calls_;
   StatedConventions stated_;

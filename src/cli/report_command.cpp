@@ -9,6 +9,7 @@
 #include "elf/writer.h"
 #include "object/container/region.h"
 #include "report/page.h"
+#include "runner/source_lines.h"
 
 namespace wavesmith::cli {
 
@@ -27,19 +28,24 @@ int run_report(Arguments arguments) {
   const std::vector<std::string> paths = code.parse(arguments);
   if (paths.size() != 1) throw UsageError("expected one file to report on");
 
-  InputFile file = read_input(paths[0]);
-  // Source knows more than its code: the rules that its comments allow, and its conventions.
+  const InputFile input = read_input(paths[0]);
+  const runner::Source source{input, code.assembly()};
+  // Source knows more than its code: the rules that its comments allow, its conventions, and the
+  // names of its registers.
   std::optional<std::vector<check::Fault>> faults;
-  if (!container::is_binary(file.bytes())) {
-    check::SourceOutcome outcome = check_source(file, code.assembly(), options);
-    const elf::Object object = take_object(file, std::move(outcome.assembly));
-    file = InputFile::copy_of(file.name(), as_text(elf::write_object(object)));
+  std::optional<InputFile> assembled;
+  if (!container::is_binary(input.bytes())) {
+    check::SourceOutcome outcome = check_source(input, code.assembly(), options);
+    const elf::Object object = take_object(input, std::move(outcome.assembly));
+    assembled = InputFile::copy_of(input.name(), as_text(elf::write_object(object)));
     faults = std::move(outcome.faults);
   }
+  const InputFile& file = assembled ? *assembled : input;
   OutputFile out(output);
   std::string start = report::page_start(file.name());
   reader.walk(file, [&](const container::Member& member) -> Delivery {
-    return [&, section = report::page_section(member, reader.options.selection, options, faults)] {
+    return [&, section = report::page_section(member, reader.options.selection, options, faults,
+                                              assembled ? &source : nullptr)] {
       out.write(std::exchange(start, {}));
       out.write(section);
     };

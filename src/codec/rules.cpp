@@ -52,7 +52,7 @@ class Rules {
 
   bool uses_bus(const Operand& operand, unsigned code) const;
   Registers bus_value(const Operand& operand, unsigned code) const;
-  bool share_bank(Field field, unsigned banks) const;
+  bool share_bank(const BankedPair& pair) const;
 
   const Target& target_;
   const Instruction& instruction_;
@@ -117,16 +117,13 @@ const Operand* banked_operand(const Shape& shape, Field field) {
   return field == Field::Src2 && result->is(Flag::In) ? result : shape.find(field);
 }
 
-bool Rules::share_bank(Field field, unsigned banks) const {
-  const Operand* x = banked_operand(shape_, field);
-  const Operand* y = banked_operand(instruction_.second->shape(), field);
-  if (x == nullptr || y == nullptr) return false;
-  const Registers first = registers(*x);
-  const Registers second = registers(*y);
+bool Rules::share_bank(const BankedPair& pair) const {
+  const Registers first = registers(*pair.x);
+  const Registers second = registers(*pair.y);
   if (!code::is_vector(first.code) || !code::is_vector(second.code)) return false;
   if (target_.has(Feature::Gfx12_5) && first == second) return false;
   for (unsigned i = 0; i < first.dwords; ++i) {
-    if ((first.code + i) % banks == second.code % banks) return true;
+    if ((first.code + i) % pair.banks == second.code % pair.banks) return true;
   }
   return false;
 }
@@ -137,24 +134,9 @@ Violation Rules::dual_results() const {
   return {"the two halves must write different registers", &result};
 }
 
-/// The halves of a dual instruction read their VGPRs in one cycle, from different banks.
 Violation Rules::dual_banks() const {
-  const Shape& second = instruction_.second->shape();
-  const bool is_long = shape_.size > 8;
-  // From gfx12, the second of two moves takes its source through the port of src2.
-  const bool are_moves =
-      target_.has(Feature::Gfx12) && shape_.positional_count == 2 && second.positional_count == 2;
-  if (!are_moves && share_bank(Field::Src0, 4)) {
-    return {"the first sources must be in different VGPR banks: their numbers must differ modulo 4",
-            second.find(Field::Src0)};
-  }
-  if (share_bank(Field::Src1, 4)) {
-    return {
-        "the second sources must be in different VGPR banks: their numbers must differ modulo 4",
-        second.find(Field::Src1)};
-  }
-  if (share_bank(Field::Src2, is_long ? 4 : 2)) {
-    return {"the addends must be in different VGPR banks", banked_operand(second, Field::Src2)};
+  for (const BankedPair& pair : banked_pairs(target_, instruction_)) {
+    if (share_bank(pair)) return {pair.message, pair.y};
   }
   return {};
 }
@@ -240,6 +222,30 @@ Violation Rules::wave_sync() const {
 }
 
 }  // namespace
+
+/// The halves of a dual instruction read their VGPRs in one cycle, from different banks.
+SmallList<BankedPair, 3> banked_pairs(const Target& target, const Instruction& instruction) {
+  const Shape& first = instruction.shape();
+  const Shape& second = instruction.second->shape();
+  SmallList<BankedPair, 3> pairs;
+  const auto add = [&](Field field, unsigned banks, const char* message) {
+    const Operand* x = banked_operand(first, field);
+    const Operand* y = banked_operand(second, field);
+    if (x != nullptr && y != nullptr) pairs.add() = {x, y, banks, message};
+  };
+  // From gfx12, the second of two moves takes its source through the port of src2.
+  const bool are_moves =
+      target.has(Feature::Gfx12) && first.positional_count == 2 && second.positional_count == 2;
+  if (!are_moves) {
+    add(Field::Src0, 4,
+        "the first sources must be in different VGPR banks: their numbers must differ modulo 4");
+  }
+  add(Field::Src1, 4,
+      "the second sources must be in different VGPR banks: their numbers must differ modulo 4");
+  const bool is_long = first.size > 8;
+  add(Field::Src2, is_long ? 4 : 2, "the addends must be in different VGPR banks");
+  return pairs;
+}
 
 Violation check_rules(const Target& target, const Instruction& instruction,
                       unsigned most_scalar_sources) {

@@ -1,6 +1,7 @@
 // The constraints between operands that no layout can state.
 #pragma once
 
+#include "codec/arguments.h"
 #include "codec/instruction.h"
 
 namespace wavesmith {
@@ -11,6 +12,16 @@ struct Violation {
 
   explicit operator bool() const { return message != nullptr; }
 };
+
+/// Two operands of a dual instruction whose VGPRs must differ in number modulo `banks`.
+struct BankedPair {
+  const Operand* x;
+  const Operand* y;
+  unsigned banks;
+  const char* message;
+};
+
+SmallList<BankedPair, 3> banked_pairs(const Target& target, const Instruction& instruction);
 
 /// The first rule that the instruction breaks. A caller that has counted its scalar registers and
 /// literals can spare most instructions the test of the constant bus.

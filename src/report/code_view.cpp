@@ -59,12 +59,14 @@ std::vector<std::string> source_column(const program::LineTable& lines,
 class CodeView {
  public:
   CodeView(const analysis::Function& function, uint64_t start, const std::string& id,
-           std::vector<std::string> source_column, const Margin& margin, uint64_t address)
+           std::vector<std::string> source_column, const Margin& margin, const Comments& comments,
+           uint64_t address)
       : function_(function),
         start_(start),
         id_(id),
         source_column_(std::move(source_column)),
         margin_(margin),
+        comments_(comments),
         address_(address),
         is_linked_(function.steps.size()) {}
 
@@ -156,6 +158,9 @@ class CodeView {
                              : strformat("<i>{:04x}</i>  ", offset);
     if (!source_column_.empty()) row += strformat("<i>{}</i>  ", escape(source_column_[index]));
     row += instruction_html(step);
+    if (const std::string comment = comments_(address_ + step.offset); !comment.empty()) {
+      row += strformat("  <i>; {}</i>", escape(comment));
+    }
     row_of_step_.push_back(rows_.size());
     add_row(row);
   }
@@ -204,6 +209,7 @@ class CodeView {
   const std::string& id_;
   std::vector<std::string> source_column_;
   const Margin& margin_;
+  const Comments& comments_;
   uint64_t address_;  ///< Of the first instruction.
   std::vector<bool> is_linked_;
   std::vector<unsigned> row_of_step_;
@@ -216,10 +222,10 @@ class CodeView {
 
 std::string code_view(const analysis::ProgramCode& code, const program::LineTable& lines,
                       const program::Routine& routine, std::span<const check::Fault> faults,
-                      const std::string& id, const Margin& margin) {
+                      const std::string& id, const Margin& margin, const Comments& comments) {
   const analysis::Function function = code.decode(routine);
   return CodeView(function, routine.offset - routine.symbol_offset, id,
-                  source_column(lines, routine, function), margin,
+                  source_column(lines, routine, function), margin, comments,
                   code.program().address_of(routine))
       .render(faults);
 }

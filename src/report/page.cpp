@@ -137,16 +137,16 @@ class Section {
   }
 
   std::string functions(const analysis::ProgramCode& code, bool is_unfolded,
-                        const Margin& margin = {}) const {
+                        const Comments& comments, const Margin& margin = {}) const {
     const program::LineTable lines(program_);
     std::string html;
     for (const Entry& entry : entries_) {
       const std::string_view name = entry.routine->name;
-      html += strformat("<details{}><summary>{}{}</summary><div id=\"{}\"></div>\n{}</details>\n",
-                        is_unfolded ? " open" : "",
-                        name.empty() ? "<i>unnamed code</i>" : escape(demangle(name)),
-                        tally(entry.faults), entry.id,
-                        code_view(code, lines, *entry.routine, entry.faults, entry.id, margin));
+      html += strformat(
+          "<details{}><summary>{}{}</summary><div id=\"{}\"></div>\n{}</details>\n",
+          is_unfolded ? " open" : "", name.empty() ? "<i>unnamed code</i>" : escape(demangle(name)),
+          tally(entry.faults), entry.id,
+          code_view(code, lines, *entry.routine, entry.faults, entry.id, margin, comments));
     }
     return html;
   }
@@ -165,7 +165,8 @@ std::string page_start(std::string_view file_name) { return head(file_name, "");
 
 std::string page_section(const container::Member& member, const container::Selection& selection,
                          const check::Options& options,
-                         std::optional<std::vector<check::Fault>> known_faults) {
+                         std::optional<std::vector<check::Fault>> known_faults,
+                         const runner::Source* source) {
   const auto program = program::Program::read(member.bytes, program::Detail::Resources);
   const analysis::ProgramCode code(program, options.max_code_size);
   const Section section(
@@ -178,8 +179,15 @@ std::string page_section(const container::Member& member, const container::Selec
         "--max-code-size raises the limit",
         section.code_bytes(), options.max_code_size);
   }
+  const runner::SourceLines lines =
+      source != nullptr ? source_lines(program, *source) : runner::SourceLines();
+  const auto names_at = [&](uint64_t address) {
+    const auto line = lines.find(address);
+    return line == lines.end() ? ""
+                               : describe_places(*program.target().processor, line->second.names);
+  };
   return section.kernels(member.place()) +
-         section.functions(code, section.code_bytes() <= kUnfoldedBytes);
+         section.functions(code, section.code_bytes() <= kUnfoldedBytes, names_at);
 }
 
 std::string profile_page(std::string_view file_name, const runner::Profile& profile,
@@ -194,9 +202,14 @@ std::string profile_page(std::string_view file_name, const runner::Profile& prof
                            [](const check::Fault& fault) { return fault.victim.offset; });
   const Section section(
       program, [&](std::string_view name) { return names.contains(name); }, std::move(faults), "f");
+  const auto names_at = [&](uint64_t address) {
+    const std::optional<size_t> index = profile.find(address);
+    return index ? profile.instructions[*index].names : "";
+  };
   return strformat(
       "{}{}{}{}{}", head(file_name, profile_style()), section.kernels(""), profile_summary(profile),
-      section.functions(analysis::ProgramCode(program), true, heat_margin(profile)), kPageEnd);
+      section.functions(analysis::ProgramCode(program), true, names_at, heat_margin(profile)),
+      kPageEnd);
 }
 
 }  // namespace wavesmith::report

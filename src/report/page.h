@@ -11,18 +11,20 @@
 
 namespace wavesmith::runner {
 struct Profile;
-}
+struct Source;
+}  // namespace wavesmith::runner
 
 namespace wavesmith::report {
 
 std::string page_start(std::string_view file_name);
 
 /// The table of kernels, and then each function that `selection` wants. If the member was
-/// assembled from source, `known_faults` are those of the source; otherwise it is checked here.
-/// Throws Error.
+/// assembled from source, `known_faults` are those of the source, and `source` gives the registers
+/// their names; otherwise it is checked here. Throws Error.
 std::string page_section(const container::Member& member, const container::Selection& selection,
                          const check::Options& options = {},
-                         std::optional<std::vector<check::Fault>> known_faults = {});
+                         std::optional<std::vector<check::Fault>> known_faults = {},
+                         const runner::Source* source = nullptr);
 
 inline constexpr std::string_view kPageEnd = "</body></html>\n";
 

@@ -102,6 +102,7 @@ void CodeMap::add_source(const Source& source) {
     const CodeRange range{address, address + size_at(address)};
     const Line line = keep(statement.where.file, statement.where.line);
     lines_[address] = line;
+    if (!statement.names.empty()) names_[address] = statement.names;
     lines_.try_emplace(range.end);
     code_[line].push_back(range);
     for (const Remark& caller : statement.where.notes)
@@ -139,6 +140,26 @@ CodeMap::Position CodeMap::position_of(uint64_t address) const {
 std::string CodeMap::instruction_at(uint64_t address) const {
   const std::optional<Instruction> instruction = decode_at(program_, target_, address);
   return instruction ? instruction_text(target_, *instruction) : "";
+}
+
+std::span<const lower::PlacedName> CodeMap::names_at(uint64_t address) const {
+  const auto found = names_.find(address);
+  return found == names_.end() ? std::span<const lower::PlacedName>() : found->second;
+}
+
+const lower::PlacedName* CodeMap::find_name(std::string_view name, uint64_t address) const {
+  const std::optional<program::Place> place = program_.place_of(address);
+  const program::Routine* const routine = place ? program_.routine_holding(*place) : nullptr;
+  if (routine == nullptr) return nullptr;
+  const uint64_t start = program_.address_of(*routine);
+  const lower::PlacedName* found = nullptr;
+  for (auto next = names_.lower_bound(start);
+       next != names_.end() && next->first < start + routine->size; ++next) {
+    if (found != nullptr && next->first > address) break;
+    const auto use = std::ranges::find(next->second, name, &lower::PlacedName::name);
+    if (use != next->second.end()) found = &*use;
+  }
+  return found;
 }
 
 /// Up to the next label, or the end of the function.

@@ -41,6 +41,14 @@ class CodeMap {
   /// Empty where there is none.
   std::string instruction_at(uint64_t address) const;
 
+  /// The named registers of the instruction there.
+  std::span<const lower::PlacedName> names_at(uint64_t address) const;
+
+  /// What a name stands for at an address. Where a function declares it more than once, that is as
+  /// in the last instruction before the address that uses it, or else in the next. Null if the
+  /// function has no such name.
+  const lower::PlacedName* find_name(std::string_view name, uint64_t address) const;
+
   /// The instructions of a line, with those of the macros that it calls; or else its label's.
   Code code_of(const Line& line) const;
 
@@ -70,6 +78,7 @@ class CodeMap {
   std::map<std::string, uint64_t, std::less<>> labels_;
   std::multimap<Line, uint64_t> labelled_lines_;
   std::set<uint64_t> label_addresses_;
+  std::map<uint64_t, lower::PlacedNames> names_;
 };
 
 /// In decimal, or after 0x. Nothing if the text is anything else.

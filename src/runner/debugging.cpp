@@ -20,7 +20,9 @@ std::string describe(const CodeMap& code, const Target& target, const execute::S
     text = strformat("{}:{} ", printable(abbreviated(name)), line->number);
   }
   if (!symbol.empty()) text += printable(abbreviated(symbol, kLongestName)) + '+';
-  return text + strformat("{:#x}: {}", offset, instruction_text(target, site.instruction));
+  text += strformat("{:#x}: {}", offset, instruction_text(target, site.instruction));
+  const std::string names = describe_places(*target.processor, code.names_at(site.place));
+  return names.empty() ? text : text + "  ; " + names;
 }
 
 void check_focus(const execute::Focus& focus, const execute::Launch& launch, unsigned lanes) {
@@ -68,7 +70,7 @@ void Debugging::add_text_observers(execute::Launch& launch) {
   if (!has_comments && !options_.asks_for_text()) return;
   check_focus(options_.focus, launch, chosen_.kernel->target.wave_size());
   execute::Prints prints;
-  const RegisterNames names(chosen_);
+  const RegisterNames names(chosen_, code());
   if (has_comments) add_print_comments(source_->file, code(), names, prints);
   for (const std::string& request : options_.prints) add_print(request, code(), names, prints);
 

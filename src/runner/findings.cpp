@@ -56,7 +56,7 @@ class Describer {
   check::Fault describe(const execute::Finding& finding) const {
     check::Fault fault{.rule = finding.rule,
                        .severity = finding.severity,
-                       .message = finding.message,
+                       .message = with_names(finding.message, names_in(finding)),
                        .subject = finding.subject,
                        .remedy = remedy_text(finding),
                        .victim = place(finding.place, finding.severity),
@@ -67,6 +67,16 @@ class Describer {
   }
 
  private:
+  lower::PlacedNames names_in(const execute::Finding& finding) const {
+    lower::PlacedNames names;
+    for (const uint64_t address : {finding.place, finding.cause.value_or(finding.place)}) {
+      const auto line = lines_.find(address);
+      if (line == lines_.end()) continue;
+      names.insert(names.end(), line->second.names.begin(), line->second.names.end());
+    }
+    return names;
+  }
+
   std::string remedy_text(const execute::Finding& finding) const {
     const std::optional<program::Place> at = program_.place_of(finding.place);
     return at ? instructions_text(program_.target_at(*at), finding.remedy) : "";

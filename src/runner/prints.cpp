@@ -9,13 +9,17 @@ namespace {
 constexpr std::string_view kMarker = "wavesmith: print ";
 constexpr size_t kNone = std::string_view::npos;
 
+/// The expansions of a macro may each have other registers for a name.
 void add_at(const CodeMap::Code& code, bool is_after, std::string_view place,
-            std::vector<execute::PrintedRegisters> registers, execute::Prints& prints) {
-  const auto print = std::make_shared<const execute::Print>(
-      execute::Print{strformat("{} {}", is_after ? "after" : "at", printable(abbreviated(place))),
-                     std::move(registers)});
-  for (const CodeRange& range : code.ranges)
-    (is_after ? prints.after : prints.before).emplace(is_after ? range.end : range.begin, print);
+            std::string_view request, const RegisterNames& names, execute::Prints& prints) {
+  const std::string heading =
+      strformat("{} {}", is_after ? "after" : "at", printable(abbreviated(place)));
+  for (const CodeRange& range : code.ranges) {
+    const uint64_t address = is_after ? range.end - 1 : range.begin;
+    (is_after ? prints.after : prints.before)
+        .emplace(is_after ? range.end : range.begin,
+                 std::make_shared<const execute::Print>(names.print_of(heading, request, address)));
+  }
 }
 
 struct SplitLine {
@@ -76,7 +80,7 @@ class CommentReader {
     if (code.ranges.empty()) return;
     const std::string place = strformat("{}:{}", file_, comment.line);
     try {
-      add_at(code, is_after, place, names_.list_named(comment.request), prints_);
+      add_at(code, is_after, place, comment.request, names_, prints_);
     } catch (const Error& error) {
       fail("{}: {}", printable(place), error.what());
     }
@@ -103,7 +107,7 @@ void add_print(std::string_view request, const CodeMap& code, const RegisterName
   const CodeMap::Code found = code.place_named(place);
   const bool is_bare_line = found.is_statement && place.find(':') == kNone;
   add_at(found, found.is_statement, strformat("{}{}", is_bare_line ? "line " : "", place),
-         names.list_named(request.substr(equals + 1)), prints);
+         request.substr(equals + 1), names, prints);
 }
 
 bool has_print_comments(const InputFile& source) { return source.text().find(kMarker) != kNone; }

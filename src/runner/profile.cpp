@@ -66,6 +66,8 @@ void list_lines(const Program& program, const std::optional<Source>& source, Pro
   for (size_t index = 0; index < profile.instructions.size(); ++index) {
     const uint64_t address = profile.instructions[index].address;
     if (const auto line = written.find(address); line != written.end()) {
+      profile.instructions[index].names =
+          describe_places(*profile.target.processor, line->second.names);
       const Diagnostic& where = line->second.where;
       lines[{where.file, where.line}].push_back(index);
       for (const Remark& call : where.notes) {

@@ -20,6 +20,7 @@ struct Profile {
     check::SharedName symbol;  ///< and from its function's symbol. Null outside any function.
     uint64_t offset = 0;
     std::string text;
+    std::string names;           ///< Such as "x = v1", if the source calls registers by name.
     std::optional<size_t> line;  ///< In `lines`.
     Counts counts;
   };

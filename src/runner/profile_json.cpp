@@ -30,6 +30,7 @@ Json place_json(const Profile& profile, const Profile::Instruction& instruction)
 Json record_json(const Profile& profile, const Profile::Instruction& instruction) {
   Json json = place_json(profile, instruction);
   json["instruction"] = instruction.text;
+  if (!instruction.names.empty()) json["names"] = instruction.names;
   add_counts(json, instruction.counts);
   return json;
 }

@@ -1,6 +1,5 @@
 #include "runner/register_names.h"
 
-#include "runner/code_map.h"
 #include "support/error.h"
 #include "support/printable.h"
 
@@ -36,8 +35,8 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kBlanks) + 1);
 }
 
-RegisterNames::RegisterNames(const ChosenKernel& chosen)
-    : processor_(*chosen.kernel->target.processor) {
+RegisterNames::RegisterNames(const ChosenKernel& chosen, const CodeMap& code)
+    : code_(code), processor_(*chosen.kernel->target.processor) {
   const unsigned mask_dwords = chosen.kernel->target.wave32 ? 1 : 2;
   for (analysis::Register first = processor_.sgprs; first <= reg::kScc; ++first) {
     special_.emplace(analysis::register_name(processor_, first), RegisterRun{first});
@@ -68,6 +67,25 @@ int64_t RegisterNames::sum_of(std::string_view text) const {
   }
 }
 
+std::pair<int64_t, int64_t> RegisterNames::bounds_of(std::string_view numbers) const {
+  const size_t colon = numbers.find(':');
+  const int64_t first = sum_of(numbers.substr(0, colon));
+  return {first, colon == kNone ? first : sum_of(numbers.substr(colon + 1))};
+}
+
+std::optional<lower::PlacedName> RegisterNames::declared_run(std::string_view text,
+                                                             uint64_t address) const {
+  const size_t bracket = text.ends_with(']') ? text.find('[') : kNone;
+  const lower::PlacedName* name = code_.find_name(text.substr(0, bracket), address);
+  if (name == nullptr) return std::nullopt;
+  const auto [first, last] = bracket == kNone
+                                 ? std::pair<int64_t, int64_t>(0, name->size - 1)
+                                 : bounds_of(text.substr(bracket + 1, text.size() - bracket - 2));
+  if (first < 0 || last < first || last >= name->size) return std::nullopt;
+  return lower::PlacedName{name->name, name->start, name->size, static_cast<unsigned>(first),
+                           static_cast<unsigned>(last - first + 1)};
+}
+
 std::optional<RegisterRun> RegisterNames::numbered_run(std::string_view text) const {
   for (const auto& [prefix, start, count] : register_files(processor_)) {
     if (!text.starts_with(prefix)) continue;
@@ -75,9 +93,7 @@ std::optional<RegisterRun> RegisterNames::numbered_run(std::string_view text) co
     const bool has_brackets = numbers.starts_with('[') && numbers.ends_with(']');
     if (!has_brackets && !number_in(numbers)) continue;
     if (has_brackets) numbers = numbers.substr(1, numbers.size() - 2);
-    const size_t colon = numbers.find(':');
-    const int64_t first = sum_of(numbers.substr(0, colon));
-    const int64_t last = colon == kNone ? first : sum_of(numbers.substr(colon + 1));
+    const auto [first, last] = bounds_of(numbers);
     if (first < 0 || last < first || last >= count) return std::nullopt;
     return RegisterRun{static_cast<analysis::Register>(start + first),
                        static_cast<unsigned>(last - first + 1)};
@@ -85,7 +101,8 @@ std::optional<RegisterRun> RegisterNames::numbered_run(std::string_view text) co
   return std::nullopt;
 }
 
-RegisterRun RegisterNames::run_named(std::string_view text) const {
+RegisterRun RegisterNames::run_named(std::string_view text, uint64_t address) const {
+  if (const auto name = declared_run(text, address)) return {name->first(), name->count};
   if (const std::optional<RegisterRun> run = numbered_run(text)) return *run;
   const auto special = special_.find(text);
   if (special == special_.end())
@@ -93,10 +110,12 @@ RegisterRun RegisterNames::run_named(std::string_view text) const {
   return special->second;
 }
 
-execute::PrintedRegisters RegisterNames::item_named(std::string_view text) const {
+execute::PrintedRegisters RegisterNames::item_named(std::string_view text, uint64_t address,
+                                                    lower::PlacedNames& declared) const {
   const size_t bracket = text.rfind(']');
   const size_t colon = text.find(':', bracket == kNone ? 0 : bracket);
-  const RegisterRun run = run_named(text.substr(0, colon));
+  const RegisterRun run = run_named(text.substr(0, colon), address);
+  if (const auto name = declared_run(text.substr(0, colon), address)) declared.push_back(*name);
   if (colon == kNone) return {run, plain_notation(run)};
   const execute::Notation notation = execute::Notation::named(text.substr(colon + 1));
   if (run.count % notation.dwords() != 0)
@@ -104,7 +123,9 @@ execute::PrintedRegisters RegisterNames::item_named(std::string_view text) const
   return {run, notation};
 }
 
-std::vector<execute::PrintedRegisters> RegisterNames::list_named(std::string_view text) const {
+execute::Print RegisterNames::print_of(std::string heading, std::string_view text,
+                                       uint64_t address) const {
+  lower::PlacedNames declared;
   std::vector<execute::PrintedRegisters> list;
   size_t start = 0;
   bool is_in_brackets = false;
@@ -114,11 +135,12 @@ std::vector<execute::PrintedRegisters> RegisterNames::list_named(std::string_vie
       is_in_brackets = c == '[' || (is_in_brackets && c != ']');
       if (is_in_brackets || (c != ',' && c != ' ' && c != '\t')) continue;
     }
-    if (end > start) list.push_back(item_named(text.substr(start, end - start)));
+    if (end > start) list.push_back(item_named(text.substr(start, end - start), address, declared));
     start = end + 1;
   }
   if (list.empty()) fail("expected registers to print, such as v0:f32,exec");
-  return list;
+  if (!declared.empty()) heading += "  ; " + describe_places(processor_, declared);
+  return {std::move(heading), std::move(list)};
 }
 
 }  // namespace wavesmith::runner

@@ -14,9 +14,7 @@ Session::Session(std::span<const container::Member> members, const container::Se
       debugging_(chosen_, source_, options_),
       launch_(debugging_.applied_to(launch)),
       core_(*chosen_.program, *chosen_.kernel, launch_),
-      names_(chosen_) {
-  code();  // While the source's includes are still as they were.
-}
+      names_(chosen_, code()) {}  // The map is made while the source's includes are as they were.
 
 void Session::step(uint64_t count) {
   core_.step(count);
@@ -36,7 +34,7 @@ void Session::finish() {
 }
 
 execute::RegisterList Session::slots_of(std::string_view registers) const {
-  return names_.run_named(registers).slots(core_.dispatch().machine());
+  return names_.run_named(registers, core_.place()).slots(core_.dispatch().machine());
 }
 
 Bytes Session::read(std::string_view registers) const { return core_.read(slots_of(registers)); }

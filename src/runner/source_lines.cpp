@@ -26,8 +26,11 @@ class LineFinder final : public assemble::Extension {
   void serve(Search& search) { search_ = &search; }
 
   void on_instruction(const char* where, const ParsedInstruction& /*parsed*/) override {
-    statements_.push_back({assembler_.output().here(), assembler_.keep(where)});
+    statements_.push_back(
+        {assembler_.output().here(), assembler_.keep(where), std::exchange(next_names_, {})});
   }
+
+  void on_names(const lower::PlacedNames& names) override { next_names_ = names; }
 
   /// Linking moves sections, so a place is found again by its function and its offset in that.
   void finish(elf::Object& object) override {
@@ -35,11 +38,12 @@ class LineFinder final : public assemble::Extension {
     std::unordered_map<std::string_view, uint64_t> starts;
     for (const Routine& routine : search_->linked.routines())
       starts.emplace(routine.name, search_->linked.address_of(routine));
-    for (const auto& [location, where] : statements_) {
+    for (const Statement& statement : statements_) {
+      const Location& location = statement.location;
       const program::Place place{location.anchor->section, location.section_offset()};
       const Routine* const routine = own.routine_holding(place);
       const auto start = routine == nullptr ? starts.end() : starts.find(routine->name);
-      if (start != starts.end()) add(start->second + place.offset - routine->offset, where);
+      if (start != starts.end()) add(start->second + place.offset - routine->offset, statement);
     }
   }
 
@@ -47,18 +51,20 @@ class LineFinder final : public assemble::Extension {
   struct Statement {
     Location location;
     const char* where;
+    lower::PlacedNames names;
   };
 
-  void add(uint64_t address, const char* where) const {
+  void add(uint64_t address, const Statement& statement) const {
     if (search_->is_wanted && !search_->is_wanted(address)) return;
     const assemble::Sources& sources = assembler_.sources();
-    search_->found[address] = {sources.describe(Severity::Error, where, ""),
-                               check::rules_allowed_at(sources, where)};
+    search_->found[address] = {sources.describe(Severity::Error, statement.where, ""),
+                               check::rules_allowed_at(sources, statement.where), statement.names};
   }
 
   Assembler& assembler_;
   Search* search_ = nullptr;
   std::vector<Statement> statements_;
+  lower::PlacedNames next_names_;
 };
 
 }  // namespace

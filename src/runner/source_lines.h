@@ -5,6 +5,7 @@
 #include <map>
 
 #include "assemble/assemble.h"
+#include "lower/placed_name.h"
 #include "program/program.h"
 
 namespace wavesmith::runner {
@@ -17,6 +18,7 @@ struct Source {
 struct SourceLine {
   Diagnostic where;                  ///< With its macro trail, and no message.
   std::vector<std::string> allowed;  ///< What its `wavesmith: allow` comments name.
+  lower::PlacedNames names;          ///< Of its named registers.
 };
 
 /// By the address of the instruction in the linked code object.

@@ -84,11 +84,38 @@ void ArgumentParser::parse_one(Candidates candidates, const Operand* due, Argume
       accept_symbolic(*due, argument, arguments)) {
     return;
   }
+  if (reader_.names != nullptr &&
+      accept_name(candidates, due, argument, arguments.positional.size() - 1)) {
+    return;
+  }
   // After the last operand, a16 is a modifier and not an AGPR.
   if (due != nullptr && registers_.accept_numbered(argument)) return;
   if (is_letter(cursor_.peek()) && accept_word(candidates, argument, arguments)) return;
   if (is_digit(cursor_.peek())) return parse_number(argument, false);
   parse_signed(argument);
+}
+
+/// A label or a switch such as `lds` may share its name with a register. Its place tells them
+/// apart.
+bool ArgumentParser::accept_name(Candidates candidates, const Operand* due, Argument& argument,
+                                 size_t index) {
+  const Cursor start = cursor_;
+  Argument named = argument;
+  if (!registers_.accept_declared(named)) return false;
+  const std::string_view word = start.peek_identifier();
+  if (due != nullptr && due->kind == OperandKind::Branch) {
+    cursor_ = start;
+    parse_number(argument, false);
+    return true;
+  }
+  const NamedValue* keyword = find_switch(word, find_spelled(word));
+  if (keyword != nullptr &&
+      is_modifier_here(candidates, static_cast<Field>(keyword->code), index)) {
+    cursor_ = start;
+    return false;
+  }
+  argument = named;
+  return true;
 }
 
 /// Takes "off", a named register or a modifier, which does not count as an operand after all.

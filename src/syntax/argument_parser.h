@@ -30,6 +30,7 @@ class ArgumentParser {
   void parse_and_keep(Candidates candidates, const Operand& due, std::string_view text,
                       KnownOperands::Entry& entry, Arguments& arguments);
   void parse_one(Candidates candidates, const Operand* due, Arguments& arguments);
+  bool accept_name(Candidates candidates, const Operand* due, Argument& argument, size_t index);
   bool accept_word(Candidates candidates, Argument& argument, Arguments& arguments);
   void refuse_early_modifier(Candidates candidates, const NamedValue& keyword,
                              std::string_view word, Arguments& arguments);

@@ -86,7 +86,10 @@ Value ExpressionContext::value_of_unfolded(Symbol& symbol) {
 Value ExpressionContext::reference(Symbol& symbol, Specifier specifier) {
   symbol.referenced = true;
   symbol.weak_reference = false;
-  return {0, &arena_.make(Expr{.op = Operator::Symbol, .specifier = specifier, .symbol = &symbol})};
+  return {0, &arena_.make(Expr{.op = Operator::Symbol,
+                               .specifier = specifier,
+                               .number = symbol.is_defined() ? 1 : 0,
+                               .symbol = &symbol})};
 }
 
 Value ExpressionContext::node(Operator op, std::span<const Value> operands) {

@@ -62,6 +62,9 @@ class ExpressionContext {
   uint32_t max_depth = kDefaultMaxDepth;
   Dependencies dependencies;
 
+  /// `absolute` has failed for want of a distance between labels that layout will give.
+  bool has_lacked_layout = false;
+
   // Symbols.
 
   Symbol* find(std::string_view name) const { return table_.find(name); }

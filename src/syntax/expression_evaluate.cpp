@@ -154,8 +154,9 @@ Reduced ExpressionContext::reduce_call(const Expr& tree, uint32_t depth) {
 
 int64_t ExpressionContext::absolute_of_tree(Value value, const char* where) {
   const Reduced result = reduce(value);
-  if (!result.is_absolute()) throw SourceError(where, explain(result));
-  return result.constant;
+  if (result.is_absolute()) return result.constant;
+  has_lacked_layout |= result.plus != nullptr && result.plus->kind == Symbol::Kind::Label;
+  throw SourceError(where, explain(result));
 }
 
 std::string ExpressionContext::explain(const Reduced& value) const {

@@ -17,12 +17,14 @@ void append_operand(std::string& out, const Expr& operand, bool parenthesise) {
   if (parenthesise) out += ')';
 }
 
-void append_symbol(std::string& out, const Symbol& symbol, Specifier specifier) {
+void append_symbol(std::string& out, const Expr& mention) {
+  const Symbol& symbol = *mention.symbol;
+  const Specifier specifier = mention.specifier;
   if (!symbol.unnamed) {
     out += symbol_text(symbol.name);
   } else {
     out += symbol.name;
-    if (is_digit(symbol.name[0])) out += symbol.is_defined() ? 'b' : 'f';
+    if (is_digit(symbol.name[0])) out += mention.number != 0 ? 'b' : 'f';
   }
   if (specifier == Specifier::None) return;
   out += '@';
@@ -33,7 +35,7 @@ void append_tree(std::string& out, const Expr& tree) {
   if (tree.op == Operator::Number) {
     out += std::to_string(tree.number);
   } else if (tree.op == Operator::Symbol) {
-    append_symbol(out, *tree.symbol, tree.specifier);
+    append_symbol(out, tree);
   } else if (is_unary(tree.op)) {
     out += spelling(tree.op);
     append_operand(out, *tree.first, is_binary(tree.first->op));

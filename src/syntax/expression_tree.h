@@ -77,7 +77,7 @@ struct Expr {
   Operator op;
   Specifier specifier = Specifier::None;
   uint32_t height = 1;
-  int64_t number = 0;
+  int64_t number = 0;  ///< For a symbol, 1 if it was already defined where it was mentioned.
   Symbol* symbol = nullptr;
   const Expr* first = nullptr;  ///< The first operand.
   const Expr* next = nullptr;   ///< The next operand of the parent.

@@ -1,5 +1,7 @@
 #include "syntax/instruction_parser.h"
 
+#include <algorithm>
+
 #include "codec/encoder.h"
 #include "codec/rules.h"
 #include "syntax/argument_parser.h"
@@ -10,56 +12,41 @@
 namespace wavesmith {
 namespace {
 
-/// A whole instruction, or one half of a dual one.
-struct Statement {
-  Candidates candidates;
-  Arguments arguments;
-};
+/// The short dual encoding cannot even hold two results of one parity.
+void part_result_stand_ins(Statements& statements) {
+  auto& first = statements.first.arguments.positional;
+  auto& second = statements.second.arguments.positional;
+  if (first.size() == 0 || second.size() == 0) return;
+  Argument& x = *first.begin();
+  Argument& y = *second.begin();
+  Argument& named = y.is_named() ? y : x;
+  if (named.is_named() && named.dwords == 1 && x.code() % 2 == y.code() % 2) named.value ^= 1;
+}
 
-class InstructionParser {
+class FormChooser {
  public:
-  InstructionParser(const ParseContext& context, Cursor& cursor, ParsedInstruction& parsed)
-      : context_(context),
-        reader_{context.target, context.expressions, cursor},
-        argument_parser_(reader_, context.mnemonics.operands(), parsed.registers, context.counter),
-        encoder_(context.target, parsed.instruction),
-        parsed_(parsed) {}
+  FormChooser(const Target& target, const char* start, const Statements& statements,
+              ParsedInstruction& parsed, bool applies_rules)
+      : target_(target),
+        start_(start),
+        first_(statements.first),
+        second_(statements.second),
+        encoder_(target, parsed.instruction),
+        parsed_(parsed),
+        applies_rules_(applies_rules) {}
 
-  void parse(std::string_view mnemonic) {
-    start_ = mnemonic.data();
-    if (read(mnemonic, first_).is_dual) [[unlikely]] {
-      read_second_half();
+  [[gnu::always_inline]] void choose() {
+    if (!second_.candidates.empty()) [[unlikely]] {
       choose_dual_forms();
     } else {
-      if (!reader_.cursor.at_end())
-        fail_at(reader_.cursor.position(), "only v_dual_* instructions are joined by '::'");
       choose_form();
     }
-    report_leftovers();
+    if (encoder_.pending().operand != nullptr) note_fixup();
   }
+
+  const LostBits& lost_bits() const { return encoder_.lost_bits(); }
 
  private:
-  [[gnu::always_inline]] const Spelt& read(std::string_view name, Statement& statement) {
-    const Spelt& mnemonic = context_.mnemonics.find(context_.target, name);
-    statement.candidates = mnemonic.candidates;
-    argument_parser_.parse(mnemonic, statement.arguments);
-    if (statement.arguments.modifiers.size() != 0 && context_.target.has(Feature::Gfx12)) {
-      check_bypass(statement.arguments);
-    }
-    return mnemonic;
-  }
-
-  void read_second_half() {
-    Cursor& cursor = reader_.cursor;
-    if (!argument_parser_.at_dual_separator())
-      fail_at(cursor.position(), "expected '::' and a second instruction");
-    cursor.advance(2);
-    if (cursor.peek_identifier().empty())
-      fail_at(cursor.position(), "expected a second instruction");
-    read(cursor.take_identifier(), second_);
-    cursor.expect_end();
-  }
-
   /// The first form that takes the arguments is the one meant, and must then keep the rules.
   void choose_form() {
     for (const Form* form : first_.candidates) {
@@ -97,7 +84,8 @@ class InstructionParser {
   }
 
   Violation broken_rule() const {
-    return check_rules(context_.target, parsed_.instruction, encoder_.scalar_sources());
+    if (!applies_rules_) return {};
+    return check_rules(target_, parsed_.instruction, encoder_.scalar_sources());
   }
 
   /// Keeps the mismatch if it is the nearest miss so far. False if it is none.
@@ -110,9 +98,9 @@ class InstructionParser {
   }
 
   [[noreturn]] void refuse(const Refusal& refusal) const {
-    refuse_absent_modifiers(context_.target, *refusal.form, *refusal.arguments);
+    refuse_absent_modifiers(target_, *refusal.form, *refusal.arguments);
     const char* where = refusal.mismatch.where;
-    fail_at(where != nullptr ? where : start_, "{}", refusal.message(context_.target));
+    fail_at(where != nullptr ? where : start_, "{}", refusal.message(target_));
   }
 
   [[noreturn]] void refuse(const Violation& violation) const {
@@ -137,15 +125,8 @@ class InstructionParser {
     return index < arguments.positional.size() ? arguments.positional[index].where : nullptr;
   }
 
-  void report_leftovers() {
-    parsed_.is_repeatable = context_.expressions.dependencies.are_constants() &&
-                            encoder_.lost_bits().operand == nullptr;
-    if (const LostBits& lost = encoder_.lost_bits(); lost.operand != nullptr) {
-      context_.warnings.warn(lost.where, lost_bits_message(lost));
-    }
+  void note_fixup() {
     const auto& [operand, argument] = encoder_.pending();
-    if (operand == nullptr) return;
-    parsed_.is_repeatable = false;
     const uint8_t fixed_size = parsed_.instruction.shape().size;
     const FixupKind kind = operand->kind == OperandKind::Branch        ? FixupKind::Branch16
                            : parsed_.instruction.size - fixed_size > 4 ? FixupKind::Literal64
@@ -154,17 +135,77 @@ class InstructionParser {
                      pending_expression(*argument), argument->where};
   }
 
+  const Target& target_;
+  const char* start_;
+  const Statement& first_;
+  const Statement& second_;
+  Encoder encoder_;
+  ParsedInstruction& parsed_;
+  bool applies_rules_;
+};
+
+class InstructionParser {
+ public:
+  InstructionParser(const ParseContext& context, Cursor& cursor, ParsedInstruction& parsed)
+      : context_(context),
+        reader_{context.target, context.expressions, cursor, context.names},
+        argument_parser_(reader_, context.mnemonics.operands(), parsed.registers, context.counter),
+        parsed_(parsed) {}
+
+  void parse(std::string_view mnemonic) {
+    if (read(mnemonic, statements_.first).is_dual) [[unlikely]] {
+      read_second_half();
+    } else if (!reader_.cursor.at_end()) {
+      fail_at(reader_.cursor.position(), "only v_dual_* instructions are joined by '::'");
+    }
+    const bool has_names = context_.names != nullptr && statements_.has_names();
+    if (has_names) part_result_stand_ins(statements_);
+    FormChooser chooser(context_.target, mnemonic.data(), statements_, parsed_, !has_names);
+    chooser.choose();
+    if (has_names) context_.names->keep(statements_);
+
+    const LostBits& lost = chooser.lost_bits();
+    if (lost.operand != nullptr) context_.warnings.warn(lost.where, lost_bits_message(lost));
+    parsed_.is_repeatable = context_.expressions.dependencies.are_constants() &&
+                            lost.operand == nullptr && parsed_.fixup.kind == FixupKind::None;
+  }
+
+ private:
+  [[gnu::always_inline]] const Spelt& read(std::string_view name, Statement& statement) {
+    const Spelt& mnemonic = context_.mnemonics.find(context_.target, name);
+    statement.candidates = mnemonic.candidates;
+    argument_parser_.parse(mnemonic, statement.arguments);
+    if (statement.arguments.modifiers.size() != 0 && context_.target.has(Feature::Gfx12)) {
+      check_bypass(statement.arguments);
+    }
+    return mnemonic;
+  }
+
+  void read_second_half() {
+    Cursor& cursor = reader_.cursor;
+    if (!argument_parser_.at_dual_separator())
+      fail_at(cursor.position(), "expected '::' and a second instruction");
+    cursor.advance(2);
+    if (cursor.peek_identifier().empty())
+      fail_at(cursor.position(), "expected a second instruction");
+    read(cursor.take_identifier(), statements_.second);
+    cursor.expect_end();
+  }
+
   const ParseContext& context_;
   const OperandReader reader_;
   ArgumentParser argument_parser_;
-  Encoder encoder_;
   ParsedInstruction& parsed_;
-  const char* start_ = nullptr;
-  Statement first_;
-  Statement second_;
+  Statements statements_;
 };
 
 }  // namespace
+
+bool Statements::has_names() const {
+  return std::ranges::any_of(first.arguments.positional, &Argument::is_named) ||
+         std::ranges::any_of(first.arguments.list, &Argument::is_named) ||
+         std::ranges::any_of(second.arguments.positional, &Argument::is_named);
+}
 
 void parse_instruction(const ParseContext& context, std::string_view mnemonic, Cursor& cursor,
                        ParsedInstruction& parsed) {
@@ -172,6 +213,14 @@ void parse_instruction(const ParseContext& context, std::string_view mnemonic, C
   parsed.fixup = {};
   parsed.registers = {};
   InstructionParser(context, cursor, parsed).parse(mnemonic);
+}
+
+void encode_statements(const Target& target, const char* where, Statements& statements,
+                       ParsedInstruction& parsed) {
+  const bool has_names = statements.has_names();
+  if (has_names) part_result_stand_ins(statements);
+  parsed.fixup = {};
+  FormChooser(target, where, statements, parsed, !has_names).choose();
 }
 
 }  // namespace wavesmith

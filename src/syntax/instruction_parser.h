@@ -6,9 +6,9 @@
 
 #include "codec/instruction.h"
 #include "isa/target.h"
-#include "syntax/candidates.h"
 #include "syntax/cursor.h"
 #include "syntax/expression.h"
+#include "syntax/statement.h"
 
 namespace wavesmith {
 
@@ -36,11 +36,18 @@ struct ParseContext {
   WarningSink& warnings;
   MnemonicTable& mnemonics;
   RegisterCounter* counter = nullptr;
+  NameScope* names = nullptr;
 };
 
 /// Parses the operands after `mnemonic`, a view of the source in any letter case, and leaves the
 /// cursor at the end of the statement. Throws SourceError, for an unknown mnemonic too.
 void parse_instruction(const ParseContext& context, std::string_view mnemonic, Cursor& cursor,
+                       ParsedInstruction& parsed);
+
+/// Chooses the form, and sets the instruction and the fixup of `parsed`. Throws SourceError, at
+/// `where` if no operand is to blame. While an operand is still a name, the rules between operands
+/// are not applied, and the stand-ins may be changed.
+void encode_statements(const Target& target, const char* where, Statements& statements,
                        ParsedInstruction& parsed);
 
 }  // namespace wavesmith

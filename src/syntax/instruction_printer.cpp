@@ -6,6 +6,7 @@
 #include "codec/image.h"
 #include "codec/operand_size.h"
 #include "codec/registers.h"
+#include "generated/opcodes.h"
 #include "syntax/candidates.h"
 #include "syntax/symbolic/symbolic.h"
 
@@ -379,7 +380,12 @@ std::string instructions_text(const Target& target, std::span<const Instruction>
   std::string lines;
   for (const Instruction& instruction : instructions) {
     if (!lines.empty()) lines += '\n';
-    lines += instruction_text(target, instruction);
+    std::string line = instruction_text(target, instruction);
+    if (instruction.form->opcode == Opcode::SWaitcntVscnt) {
+      line.replace(line.rfind(' ') + 1, line.size(),
+                   std::to_string(instruction.get(Field::Simm16)));
+    }
+    lines += line;
   }
   return lines;
 }

@@ -35,7 +35,8 @@ void print_with_banks(const Target& target, const Instruction& instruction, Vgpr
 std::string instruction_text(const Target& target, const Instruction& instruction,
                              std::string_view symbolic = {}, Spelling spelling = Spelling::Exact);
 
-/// One on each line, with no newline after the last.
+/// One on each line, with no newline after the last. The count of s_waitcnt_vscnt is in decimal,
+/// like those of s_waitcnt.
 std::string instructions_text(const Target& target, std::span<const Instruction> instructions);
 
 /// A register that is nameable at this size, or an inline constant as a 32-bit operand has it.

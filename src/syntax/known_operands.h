@@ -24,6 +24,8 @@ struct RegisterCounts {
     agprs = std::max(agprs, other.agprs);
   }
 
+  bool operator==(const RegisterCounts&) const = default;
+
   bool exceeds(const RegisterCounts& other) const {
     return sgprs > other.sgprs || vgprs > other.vgprs || agprs > other.agprs;
   }
@@ -79,6 +81,9 @@ class KnownOperands {
     }
     return &entries_[key.hash() % kEntries];
   }
+
+  /// For when a text has come to mean something else.
+  void forget() { entries_.assign(entries_.size(), {}); }
 
  private:
   static constexpr size_t kEntries = 2048;

@@ -18,6 +18,7 @@ struct OperandReader {
   const Target& target;
   ExpressionContext& expressions;
   Cursor& cursor;
+  NameScope* names = nullptr;  ///< Null outside a function.
 
   bool is_symbol(std::string_view name) const;
 

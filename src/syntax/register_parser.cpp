@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec/registers.h"
+#include "syntax/expression_context.h"
 
 namespace wavesmith {
 namespace {
@@ -55,7 +56,8 @@ bool RegisterParser::accept_index(File file, const char* after_prefix, Argument&
   return true;
 }
 
-void RegisterParser::parse_range(File file, Argument& argument) {
+/// The cursor is at '['. Gives the first index and the count.
+std::pair<int64_t, int64_t> RegisterParser::parse_bounds(Argument& argument) {
   cursor_.advance();
   const int64_t first = reader_.integer();
   const int64_t last = cursor_.accept(':') ? reader_.integer() : first;
@@ -67,7 +69,51 @@ void RegisterParser::parse_range(File file, Argument& argument) {
   if (!is_tuple_size(last - first + 1)) {
     fail_at(argument.where, "no operand fills {} registers", last - first + 1);
   }
-  place(file, first, last - first + 1, argument);
+  return {first, last - first + 1};
+}
+
+void RegisterParser::parse_range(File file, Argument& argument) {
+  const auto [first, count] = parse_bounds(argument);
+  place(file, first, count, argument);
+}
+
+bool RegisterParser::accept_declared(Argument& argument) {
+  const std::string_view word = cursor_.peek_identifier();
+  if (reader_.names == nullptr || word.empty()) return false;
+  // A modifier has a colon after it, a function a parenthesis, and a relocation an at sign.
+  const Cursor after(word.end());
+  if (after.peek() == '(' || after.peek() == '@' || (after.peek() == ':' && after.peek(1) != ':')) {
+    return false;
+  }
+  Half half = Half::Whole;
+  const std::string_view name =
+      word.substr(0, word.size() - (word.size() > 2 ? read_half(word.end() - 2, half) : 0));
+  const std::optional<NamedRegisters> named = reader_.names->find(name);
+  // Beside a single register called `a`, a[0:3] are still AGPRs.
+  const bool is_prefix = name == "a" || name == "acc" || name == "s" || name == "v";
+  if (!named || (is_prefix && named->count == 1 && after.peek() == '[')) return false;
+
+  reader_.expressions.dependencies.add_other();
+  cursor_ = after;
+  argument.half = half;
+  const auto [first, count] =
+      cursor_.peek() == '[' ? parse_bounds(argument) : std::pair<int64_t, int64_t>(0, named->count);
+  if (first + count > named->count) {
+    fail_at(word.data(), "'{0}' has only {0}[0]{1}", name,
+            named->count == 1 ? "" : strformat(" to {}[{}]", name, named->count - 1));
+  }
+  if (!is_tuple_size(count)) {
+    fail_at(word.data(), "no operand fills {} registers; take a part, such as {}[0:3]", count,
+            name);
+  }
+  if (cursor_.peek() == '+' || cursor_.peek() == '*') {
+    fail_at(cursor_.position(), "'{0}' is a register, not a number; its elements are {0}[INDEX]",
+            name);
+  }
+  argument.kind = Argument::Kind::Register;
+  argument.dwords = static_cast<uint8_t>(count);
+  argument.set_named(named->number + first, named->stand_in);
+  return true;
 }
 
 void RegisterParser::place(File file, int64_t first, int64_t count, Argument& argument) {
@@ -126,7 +172,7 @@ bool RegisterParser::accept(Argument& argument) {
     parse_list(argument);
     return true;
   }
-  if (accept_numbered(argument)) return true;
+  if (accept_declared(argument) || accept_numbered(argument)) return true;
   return is_letter(cursor_.peek()) &&
          accept_named(find_spelled(cursor_.peek_identifier()), argument);
 }
@@ -139,6 +185,8 @@ void RegisterParser::parse_list(Argument& argument) {
     if (cursor_.peek() == '[' || !accept(member) || member.dwords > 1) {
       fail_at(member.where, "expected a single register");
     }
+    if (member.is_named())
+      fail_at(member.where, "a list cannot hold names; declare a tuple instead");
     if (count == 0) argument.value = member.value;
     if (member.value != argument.value + count ||
         code::vector_number(argument.code()) + count >= code::kVectorCount) {
@@ -158,7 +206,7 @@ bool RegisterParser::starts_at(const char* position) const {
   Cursor ahead(position);
   ahead.accept('[');
   if (ahead.peek() == '[') return false;
-  const OperandReader reader{reader_.target, reader_.expressions, ahead};
+  const OperandReader reader{reader_.target, reader_.expressions, ahead, reader_.names};
   RegisterCounts ignored;
   Argument argument{.where = position};
   return RegisterParser(reader, ignored).accept(argument);

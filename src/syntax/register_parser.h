@@ -18,6 +18,9 @@ class RegisterParser {
   /// Takes vcc and its like, given the named value of the word at the cursor.
   bool accept_named(const NamedValue* named, Argument& argument);
 
+  /// Takes x, x.h, tile[3] or tile[0:1], if the function has declared the name.
+  bool accept_declared(Argument& argument);
+
   /// Takes a register in any spelling, a list of neighbours such as [s0, s1] included.
   bool accept(Argument& argument);
 
@@ -28,6 +31,7 @@ class RegisterParser {
   enum class File : uint8_t { Sgpr, Vgpr, Agpr, Trap };
 
   bool accept_index(File file, const char* after_prefix, Argument& argument);
+  std::pair<int64_t, int64_t> parse_bounds(Argument& argument);
   void parse_range(File file, Argument& argument);
   void parse_list(Argument& argument);
   void place(File file, int64_t first, int64_t count, Argument& argument);

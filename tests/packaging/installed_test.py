@@ -99,7 +99,7 @@ class Installed(unittest.TestCase):
     def assert_assembles(self, *program, **environment):
         output = self.work / "saxpy.hsaco"
         listed = run(*program, self.saxpy, output, env={**os.environ, **environment}, cwd=self.work)
-        self.assertEqual(listed, b"saxpy for gfx90a: 4 VGPRs\n")
+        self.assertEqual(listed, b"saxpy for gfx90a: 3 VGPRs\n")
         self.assertEqual(output.read_bytes(), self.expected)
         output.unlink()
 

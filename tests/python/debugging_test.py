@@ -18,7 +18,7 @@ try:
 except ImportError:
     numpy = None
 
-SAXPY_PATH = Path(__file__).resolve().parents[2] / "examples/saxpy.s"
+SAXPY_PATH = Path(__file__).resolve().parents[2] / "examples/saxpy_plain.s"
 SAXPY = SAXPY_PATH.read_text()
 FMAC = next(n for n, line in enumerate(SAXPY.splitlines(), 1) if "v_fmac_f32" in line)
 

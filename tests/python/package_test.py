@@ -15,7 +15,7 @@ import wavesmith
 from wavesmith import _options
 
 ROOT = Path(__file__).resolve().parents[2]
-SAXPY = (ROOT / "examples/saxpy.s").read_text()
+SAXPY = (ROOT / "examples/saxpy_plain.s").read_text()
 MISSING_WAIT = "s_load_dword s0, s[2:3], 0\nv_mov_b32 v1, s0\ns_endpgm\n"
 
 
@@ -207,11 +207,11 @@ class Jobs(unittest.TestCase):
     def test_includes_come_from_a_mapping_a_function_or_folders(self):
         expected = wavesmith.assemble(SAXPY)
         for options in (
-            {"includes": {"saxpy.s": SAXPY}},
+            {"includes": {"saxpy_plain.s": SAXPY}},
             {"includes": lambda name: SAXPY.encode()},
             {"includes": {}, "include_dirs": ROOT / "examples"},
         ):
-            self.assertEqual(wavesmith.assemble('.include "saxpy.s"', **options), expected)
+            self.assertEqual(wavesmith.assemble('.include "saxpy_plain.s"', **options), expected)
         with self.assertRaises(ZeroDivisionError):
             wavesmith.assemble('.include "saxpy.s"', includes=lambda name: 1 / 0)
 

@@ -23,7 +23,7 @@ except ImportError:
     numpy = None
 
 ROOT = Path(__file__).resolve().parents[2]
-SAXPY = (ROOT / "examples/saxpy.s").read_text()
+SAXPY = (ROOT / "examples/saxpy_plain.s").read_text()
 
 # Copies the 24 bytes of arguments that follow its buffer into it.
 ECHO = """
@@ -195,7 +195,7 @@ class WithNumpy(unittest.TestCase):
             xs = numpy.arange(6, dtype="f4").reshape(2, 3)
             numpy.save(f"{folder}/xs.npy", xs)
             numpy.save(f"{folder}/ys.npy", xs + 1)
-            line = [os.environ["WAVESMITH"], "run", ROOT / "examples/saxpy.s"]
+            line = [os.environ["WAVESMITH"], "run", ROOT / "examples/saxpy_plain.s"]
             line += ["--groups", "1", "--group-size", "256"]
             for arguments in (
                 "inout:ys.npy in:xs.npy f32:2 u32:6",

@@ -109,6 +109,7 @@ class ExactDirectives : public Extension {
     if (!std::exchange(watching_, true)) as_.watch(*this);
     drop_encoding();
     waiting_ = {instruction, where};
+    as_.keep_next_instruction_in_place();
   }
 
   void drop_encoding() {

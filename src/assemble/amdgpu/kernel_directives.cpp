@@ -1,5 +1,6 @@
 // .amdhsa_kernel and .amdgpu_lds. A descriptor whose values are all known is written at once; one
-// that names later symbols is written as zeros, and patched after layout.
+// that names later symbols, or that lowering completes, is written as zeros and patched after
+// layout.
 #include <algorithm>
 #include <utility>
 
@@ -35,6 +36,10 @@ struct Kernel {
   std::vector<LateValue> late;
   Location location;
   object::DescriptorBytes extra_bits{};
+
+  // For one that lowering is to complete.
+  const Symbol* entry = nullptr;
+  size_t listing_gap = 0;
 };
 
 [[noreturn]] void refuse_unknown_field(std::string_view word) {
@@ -110,6 +115,7 @@ class KernelDirectives : public Extension {
   void after_layout() override {
     for (Kernel& kernel : waiting_) {
       as_.reporter().attempt(kernel.opening, [&] {
+        if (kernel.entry != nullptr) complete(kernel);
         for (const auto& [field, value] : kernel.late) {
           kernel.descriptor.set(field, as_.expressions().absolute(value, kernel.place(field)));
         }
@@ -174,14 +180,29 @@ class KernelDirectives : public Extension {
     Field last{};
     if (!block.for_each_line([&](Cursor& line) { last = read_field(kernel, line, last); })) return;
     require(as_, Needs::HsaFromV3, kernel.opening);
-    if (Lowering* lowering = as_.lowering()) {
-      lowering->complete_descriptor(entry, kernel.descriptor, kernel.late);
-    }
+    if (as_.lowering() != nullptr) return leave_to_lowering(std::move(kernel), entry);
+    as_.has_plain_description = true;
     if (!kernel.late.empty()) check_what_is_known(kernel);
 
     emit(as_, kernel, entry, kernel.late.empty() ? encode(kernel) : object::DescriptorBytes{});
     if (Listing* listing = as_.listing()) list(*listing, kernel, entry);
     if (!kernel.late.empty()) waiting_.push_back(std::move(kernel));
+  }
+
+  void leave_to_lowering(Kernel kernel, Symbol& entry) {
+    as_.lowering()->state_descriptor(entry, kernel.descriptor, kernel.late);
+    emit(as_, kernel, entry, object::DescriptorBytes{});
+    kernel.entry = &entry;
+    if (Listing* listing = as_.listing()) kernel.listing_gap = listing->open_gap();
+    waiting_.push_back(std::move(kernel));
+  }
+
+  void complete(Kernel& kernel) {
+    as_.lowering()->complete_descriptor(*kernel.entry, kernel.descriptor);
+    if (!kernel.late.empty()) check_what_is_known(kernel);
+    if (Listing* listing = as_.listing()) {
+      listing->fill_gap(kernel.listing_gap, [&] { list(*listing, kernel, *kernel.entry); });
+    }
   }
 
   Field read_field(Kernel& kernel, Cursor& cursor, Field last) {

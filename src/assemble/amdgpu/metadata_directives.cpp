@@ -1,5 +1,5 @@
 // Metadata blocks. An HSA block becomes a note at once, unless it names a symbol that is defined
-// later. PAL's directives add up to one note, which is written last.
+// later or lowering is to complete it. PAL's directives add up to one note, which is written last.
 #include <algorithm>
 #include <memory>
 #include <utility>
@@ -106,6 +106,7 @@ struct HsaBlock {
   std::unique_ptr<YamlBlock> yaml;  ///< The document's places point into it.
   bool is_v2;
   metadata::Document document;
+  std::optional<size_t> listing_gap;
 };
 
 class MetadataDirectives : public Extension {
@@ -125,11 +126,19 @@ class MetadataDirectives : public Extension {
     Lowering* lowering = as_.lowering();
     if (lowering == nullptr) return;
     settle_late_values();
-    lowering->complete_pal_metadata(pal_);
+    for (const HsaBlock& block : waiting_) {
+      if (!block.is_v2) lowering->state_hsa_metadata(block.document);
+    }
+    lowering->state_pal_metadata(pal_);
   }
 
   void after_layout() override {
-    settle_late_values();
+    Lowering* lowering = as_.lowering();
+    lowering != nullptr ? lowering->complete_pal_metadata(pal_) : settle_late_values();
+    for (HsaBlock& block : waiting_) {
+      const auto write = [&] { write_hsa_block(block); };
+      block.listing_gap ? as_.listing()->fill_gap(*block.listing_gap, write) : write();
+    }
     if (pal_.empty()) return;
     emit_note(as_, pal_.is_legacy() ? object::kPalRegistersNote : object::kMetadataNote,
               pal_.write_note());
@@ -154,8 +163,11 @@ class MetadataDirectives : public Extension {
                                    : metadata::read_unchecked_hsa_metadata(yaml, evaluate);
     });
     if (!is_read) return;
-    if (!values_.has_late_values()) return write_hsa_block(block);
+    const bool awaits_lowering = as_.lowering() != nullptr && !block.is_v2;
+    as_.has_plain_description |= as_.lowering() == nullptr;
+    if (!values_.has_late_values() && !awaits_lowering) return write_hsa_block(block);
     note_section(as_);  // It takes its place among the sections now.
+    if (awaits_lowering && as_.listing() != nullptr) block.listing_gap = as_.listing()->open_gap();
     waiting_.push_back(std::move(block));
   }
 
@@ -180,7 +192,6 @@ class MetadataDirectives : public Extension {
   void settle_late_values() {
     for (HsaBlock& block : waiting_) values_.settle(block.document.root);
     values_.settle(pal_.stated());
-    for (HsaBlock& block : std::exchange(waiting_, {})) write_hsa_block(block);
   }
 
   void read_pal(Cursor& cursor) {

@@ -51,7 +51,7 @@ class LineDirectives final : public Extension, public Output::Observer {
     start_watching();
   }
 
-  void on_instruction(const char* /*where*/, const ParsedInstruction& /*parsed*/) override {
+  void on_statement(const char* /*where*/) override {
     place_pending_row();
     if (unit_) add_row(unit_->add_instruction());
   }

@@ -1,49 +1,53 @@
-// One reading of the source: notes what the source says, and emits what the plan says.
+// One reading of the source: records its functions, and has them lowered after the last line.
 #include "assemble/functions/directives.h"
 
 #include <algorithm>
 
-#include "assemble/amdgpu/common.h"
 #include "assemble/fixups.h"
-#include "assemble/functions/long_jumps.h"
+#include "assemble/functions/descriptions.h"
 #include "assemble/functions/reader.h"
-#include "assemble/functions/resources.h"
-#include "assemble/functions/review.h"
-#include "assemble/functions/shader.h"
 #include "assemble/object_builder.h"
+#include "support/spelling.h"
 
 namespace wavesmith::assemble::functions {
 namespace {
 
+using lower::Outline;
+
 /// Source whose conditions test what its own functions come to may never agree with itself.
 constexpr unsigned kMostReadings = 32;
 
-bool mentions_location_counter(const Expr& tree) {
-  if (tree.op == Operator::Symbol) return tree.symbol->name == ".";
-  for (const Expr* operand = tree.first; operand != nullptr; operand = operand->next) {
-    if (mentions_location_counter(*operand)) return true;
-  }
-  return false;
-}
+struct OpenFunction {
+  OpenFunction(Assembler& assembler, Outline its_outline, const Forecast& forecast,
+               std::set<std::string_view>& lds_symbols)
+      : outline(std::move(its_outline)), scope(assembler, outline, forecast, lds_symbols) {}
 
-class Reading final : public Lowering {
+  Outline outline;
+  Scope scope;
+  Output::Destination destination;
+  Location start;
+  size_t first_run = 0;
+};
+
+class Reading final : public Descriptions {
  public:
-  Reading(Assembler& assembler, Plan& plan) : as_(assembler), plan_(plan) {
+  Reading(Assembler& assembler, Forecast& forecast)
+      : Descriptions(assembler, forecast), forecast_(forecast) {
     as_.set_lowering(*this);
   }
 
   void open(Cursor& cursor) {
     if (open_) {
-      fail("functions cannot nest, and '{}' has had no .end_function", open_->symbol->name);
+      fail("functions cannot nest, and '{}' has had no .end_function", open_->outline.symbol->name);
     }
     is_skipping_ = true;
     const Target& target = as_.target();
     if (!target.has(Feature::Gfx8)) {
       fail(".function needs gfx8 or later, not {}", target.processor->name());
     }
-    const Section& section = as_.output().current_section();
-    if ((section.flags & SHF_EXECINSTR) == 0 || !section.has_contents()) {
-      fail("a function must be in a section of code, and '{}' is not one", section.name);
+    if (!is_in_code()) {
+      fail("a function must be in a section of code, and '{}' is not one",
+           as_.output().current_section().name);
     }
     const char* name = cursor.position();
     Outline outline{&as_.parse_symbol(cursor), as_.keep(as_.statement()), Convention::C, target};
@@ -51,151 +55,124 @@ class Reading final : public Lowering {
       fail_at(name, "symbol '{}' is already defined", outline.symbol->name);
     }
     outline.has_absolute_calls = as_.format().os == object::Os::Pal;
-    Reader(as_, outline, cursor).read_heading();
+    auto function =
+        std::make_unique<OpenFunction>(as_, std::move(outline), forecast_, lds_symbols_);
+    Reader(as_, function->outline, function->scope, cursor).read_heading();
     cursor.expect_end();
     is_skipping_ = false;
-    begin(open_.emplace(std::move(outline)));
+    begin(std::move(function));
   }
 
   void close() {
     if (std::exchange(is_skipping_, false) && !open_) return;
     if (!open_) fail("there is no .function to end");
-    Outline outline = std::move(*open_);
-    open_.reset();
-    require_own_section(outline);
-    outline.end = as_.output().here();
+    const std::unique_ptr<OpenFunction> function = leave();
+    if (!is_in_section_of(*function)) recording_.discard_from(function->first_run);
+    require_own_section(*function);
+    Outline& outline = recording_.outlines.emplace_back(std::move(function->outline));
+    recording_.extents.push_back({function->start, as_.output().here()});
     outline.end_where = as_.keep(as_.statement());
+    const size_t index = recording_.outlines.size() - 1;
     const std::string_view name = outline.symbol->name;
-    as_.insert(strformat(".size {0}, .-{0}", symbol_text(name)), as_.statement());
-    survey_.outlines.push_back(std::move(outline));
-    define_resource_symbols(as_, name, resources_of(survey_.outlines.size() - 1));
+    as_.run_directive(strformat(".size {0}, .-{0}", symbol_text(name)), as_.statement());
+    resource_symbols_.try_emplace(
+        index, as_, name,
+        index < forecast_.resources.size() ? forecast_.resources[index] : Resources());
   }
 
   /// Gives `read` a Reader, unless the function's first line had an error.
   template <typename Read>
   void read_within(Cursor& cursor, Read read) {
-    if (open_) {
-      Reader reader(as_, *open_, cursor);
-      return read(reader, *open_);
-    }
+    if (open_) return read(Reader(as_, open_->outline, open_->scope, cursor));
     if (!is_skipping_) throw Error(kOnlyWithinFunction);
     cursor.take_rest();
   }
 
-  void end_of_source() {
-    if (open_) fail_at(open_->where, "'{}' has no .end_function", open_->symbol->name);
-    if (survey_.outlines.empty()) return;
-    define_maxima(as_, plan_.maxima);
-    for (const Outline& outline : survey_.outlines) {
-      for (const Operation& operation : outline.operations) {
-        if (operation.callee != nullptr) protect(*operation.callee, operation.where);
-      }
-      const auto kernel = plan_.kernels.find(outline.symbol->name);
-      if (kernel == plan_.kernels.end() || survey_.kernels[kernel->first].descriptor) continue;
-      as_.reporter().attempt(outline.where, [&] { add_descriptor(outline, kernel->second); });
-    }
-    if (has_hsa_metadata_ || plan_.kernels.empty()) return;
-    metadata::Document document;
-    add_kernel_entries(document, plan_, as_.format(), as_.target());
-    emit_hsa_metadata(as_, document.root);
-  }
-
   bool read_pseudo_instruction(std::string_view mnemonic, Cursor& cursor) override {
-    const std::optional<Operation::Kind> kind = find_pseudo_instruction(mnemonic);
-    if (!kind) return false;
-    read_within(cursor, [&](Reader& reader, Outline& outline) {
-      require_own_section(outline);
-      emit_operation(outline, reader.read_operation(*kind));
+    if (is_skipping_) cursor.take_rest();  // Its names are unknown.
+    if (open_) open_->scope.take_kept();  // An earlier statement may have failed after it was kept.
+    const std::optional<Pseudo::Kind> kind = find_pseudo_instruction(mnemonic);
+    if (!kind) return is_skipping_;
+    read_within(cursor, [&](Reader reader) {
+      require_own_section(*open_);
+      add_pseudo(reader.read_pseudo(*kind));
     });
     return true;
   }
 
-  bool replace_instruction(const char* where, const ParsedInstruction& parsed) override {
-    if (!open_ && !as_.options().relax_branches) return false;
-    const SiteKey key{statements_++};
-    const RegisterCounts& counts = parsed.registers;
-    for (const unsigned part : {static_cast<unsigned>(parsed.instruction.form->opcode),
-                                unsigned{counts.sgprs}, unsigned{counts.vgprs}}) {
-      constexpr uint64_t kMultiplier = 0x100000001b3;
-      survey_.fingerprint = (survey_.fingerprint ^ part) * kMultiplier;
+  bool defer_instruction(const char* where, const ParsedInstruction& parsed,
+                         bool must_stay) override {
+    const lower::Item item{.instruction = parsed.instruction,
+                           .fixup = parsed.fixup,
+                           .where = where,
+                           .detail = open_ ? open_->scope.take_kept() : kNoIndex};
+    if (item.has_names()) check_named(item);
+    if (open_ && item.fixup.kind != FixupKind::None && item.fixup.kind != FixupKind::Branch16) {
+      check_literal(item.fixup);
     }
-    const OperandFixup& fixup = parsed.fixup;
-    const auto jump = plan_.long_jumps.find(key.statement);
-    if (jump != plan_.long_jumps.end() && fixup.kind == FixupKind::Branch16) {
-      emit(long_jump_code(as_.target(), parsed, jump->second, key.statement), key, as_.keep(where));
-      return true;
-    }
-    // Outside a function, only a branch can be blamed for anything.
-    if (open_) as_.keep(where);
-    as_.sources().budget().charge(cost::kRow);
-    emit_padding(key, where);
-    const bool is_symbolic =
-        fixup.kind != FixupKind::None && !mentions_location_counter(*fixup.value);
-    survey_.sites.push_back({as_.output().here(), where, key, false, is_symbolic});
-    return false;
-  }
-
-  void complete_descriptor(const Symbol& entry, object::KernelDescriptor& descriptor,
-                           std::span<const LateValue> late) override {
-    StatedKernel& stated = survey_.kernels[std::string(entry.name)];
-    stated.descriptor = descriptor;
-    stated.late.assign(late.begin(), late.end());
-    survey_.states_counts = true;
-    const auto kernel = plan_.kernels.find(entry.name);
-    if (kernel == plan_.kernels.end()) return;
-    for (const auto& [field, value] : kernel->second.fields) {
-      if (!descriptor.is_stated(field)) descriptor.set(field, value);
-    }
-  }
-
-  void complete_hsa_metadata(metadata::Document& document) override {
-    complete_kernel_entries(document, plan_, as_.format().version, survey_.kernels);
-    if (std::exchange(has_hsa_metadata_, true) || plan_.kernels.empty()) return;
-    add_kernel_entries(document, plan_, as_.format(), as_.target());
-  }
-
-  void complete_pal_metadata(metadata::PalMetadata& metadata) override {
-    if (as_.format().os != object::Os::Pal) return;
-    survey_.states_counts |= !metadata.empty();
-    std::array<const Outline*, kConventionCount> stages{};
-    for (size_t i = 0; i < survey_.outlines.size(); ++i) {
-      const Outline& outline = survey_.outlines[i];
-      const auto stage = static_cast<size_t>(outline.convention);
-      if (stages[stage] != nullptr) {
-        as_.reporter().warn(
-            outline.where,
-            strformat("a pipeline has one {} stage, so the metadata describes only '{}'",
-                      convention_name(outline.convention), stages[stage]->symbol->name));
-        continue;
-      }
-      if (is_shader(outline.convention)) {
-        stages[stage] = &outline;
-        survey_.input_sgprs[stage] = stated_input_sgprs(metadata, outline.convention);
-        if (metadata.has_fixed_entry_symbols()) add_entry_symbol(outline);
-      }
-      describe_for_pal(metadata, outline, resources_of(i));
-    }
-  }
-
-  bool review() override {
-    resolve_section_names(as_.output(), as_.expressions());
-    if (functions::review(as_, survey_, plan_)) return true;
-    if (plan_.readings < kMostReadings) return false;
-    if (as_.reporter().error_count() != 0) return true;
-    as_.reporter().error(
-        survey_.outlines.empty() ? nullptr : survey_.outlines.front().where,
-        "the source depends on the code that is generated for it, and never settles");
+    const bool is_deferred =
+        (open_ && is_in_section_of(*open_)) || (as_.options().relax_branches && is_in_code());
+    if (!is_deferred || (must_stay && !item.has_names())) return false;
+    recording_.add(item);
     return true;
   }
 
- private:
-  Resources resources_of(size_t function) const {
-    return function < plan_.resources.size() ? plan_.resources[function] : Resources();
+  std::string hint_at(const char* where) override {
+    if (!open_ || where == nullptr || where == as_.statement()) return "";
+    return open_->scope.hint_for(Cursor(where).peek_identifier());
   }
 
-  void require_own_section(const Outline& outline) const {
-    if (as_.output().destination() == destination_) return;
-    fail("'{}' began in another section or subsection", outline.symbol->name);
+  void end_of_source() {
+    if (open_) {
+      const std::unique_ptr<OpenFunction> function = leave();
+      recording_.discard_from(function->first_run);
+      as_.reporter().error(function->outline.where,
+                           strformat("'{}' has no .end_function", function->outline.symbol->name));
+    }
+    for (const Outline& outline : recording_.outlines) {
+      for (const Pseudo& pseudo : outline.pseudos) {
+        if (pseudo.callee != nullptr) protect(*pseudo.callee, pseudo.where);
+      }
+    }
+    report_unknown_names();
+    lower_recording();
+    revise_forecast();
+    if (recording_.outlines.empty()) return;
+    define_maxima(as_, module_.resources.maxima);
+    add_missing_blocks();
+  }
+
+  bool needs_another_reading() override {
+    if (!was_misled_) return false;
+    if (++forecast_.readings < kMostReadings) return true;
+    if (as_.reporter().error_count() == 0) {
+      as_.reporter().error(
+          recording_.outlines.empty() ? nullptr : recording_.outlines.front().where,
+          "the source depends on the code that is generated for it, and never settles");
+    }
+    return false;
+  }
+
+ private:
+  /// An operand that is neither a register nor, so far, a symbol.
+  struct UnknownName {
+    const Symbol* symbol;
+    const char* where;
+    size_t function;
+  };
+
+  bool is_in_code() const {
+    const Section& section = as_.output().current_section();
+    return (section.flags & SHF_EXECINSTR) != 0 && section.has_contents();
+  }
+
+  bool is_in_section_of(const OpenFunction& function) const {
+    return as_.output().destination() == function.destination;
+  }
+
+  void require_own_section(const OpenFunction& function) const {
+    if (is_in_section_of(function)) return;
+    fail("'{}' began in another section or subsection", function.outline.symbol->name);
   }
 
   /// The distance to a function can be settled at link time only if nothing may replace it.
@@ -204,106 +181,129 @@ class Reading final : public Lowering {
         function.is_temporary()) {
       return;
     }
-    as_.insert(".protected " + symbol_text(function.name), where);
+    as_.run_directive(".protected " + symbol_text(function.name), where);
   }
 
-  /// Gives a shader the second name by which PAL finds it, unless the source has defined that. It
-  /// is weak, so that objects with the same stage can still be linked.
-  void add_entry_symbol(const Outline& shader) {
-    const std::string_view name = metadata::usual_entry_point(stage_of(shader.convention));
-    const Symbol* known = as_.expressions().find(name);
-    if (known != nullptr && known->is_defined()) return;
-    as_.insert(strformat(".weak {}", name), shader.where);
-    as_.insert(strformat(".protected {}", name), shader.where);
-    as_.insert(strformat(".set {}, {}", name, symbol_text(shader.symbol->name)), shader.where);
-  }
-
-  void begin(Outline& outline) {
+  void begin(std::unique_ptr<OpenFunction> function) {
     constexpr unsigned kEntryAlignment = 8;
     constexpr unsigned kCodeAlignment = 2;
+    const Outline& outline = function->outline;
     Symbol& symbol = *outline.symbol;
     const std::string name = symbol_text(symbol.name);
-    destination_ = as_.output().destination();
-    if (!symbol.has_binding && !symbol.is_temporary()) as_.insert(".globl " + name, outline.where);
+    if (!symbol.has_binding && !symbol.is_temporary())
+      as_.run_directive(".globl " + name, outline.where);
     protect(symbol, outline.where);
-    as_.insert(strformat(".p2align {}", outline.is_entry() ? kEntryAlignment : kCodeAlignment),
-               outline.where);
-    as_.insert(strformat(".type {},@function", name), outline.where);
+    as_.run_directive(
+        strformat(".p2align {}", outline.is_entry() ? kEntryAlignment : kCodeAlignment),
+        outline.where);
+    as_.run_directive(strformat(".type {},@function", name), outline.where);
     as_.define_label(symbol);
-    outline.start = as_.output().here();
+    function->destination = as_.output().destination();
+    function->start = as_.output().here();
+    function->first_run = recording_.runs().size();
     for (Extension* watcher : as_.watchers()) {
       watcher->on_function(outline.where, symbol, outline.convention);
     }
-    emit_operation(outline, {Operation::Kind::Enter, outline.where});
+    open_ = std::move(function);
+    as_.set_names(&open_->scope);
+    add_pseudo({Pseudo::Kind::Enter, outline.where});
   }
 
-  /// With no plan yet, one instruction keeps the operation's place in the flow of control.
-  static Lines stand_in(const Outline& outline, const Operation& operation) {
-    if (operation.kind == Operation::Kind::Enter) return {};
-    if (operation.kind != Operation::Kind::Return) return {{"s_nop 0"}};
-    return {{outline.is_entry() ? "s_endpgm" : "s_setpc_b64 s[30:31]"}};
+  std::unique_ptr<OpenFunction> leave() {
+    as_.set_names(nullptr);
+    return std::move(open_);
   }
 
-  void emit_operation(Outline& outline, Operation operation) {
-    const size_t function = survey_.outlines.size();
-    const size_t index = outline.operations.size();
-    const bool is_planned = function < plan_.code.size() && index < plan_.code[function].size();
-    operation.location = as_.output().here();
-    outline.operations.push_back(operation);
-    emit(is_planned ? plan_.code[function][index] : stand_in(outline, operation), {statements_++},
-         operation.where);
+  void add_pseudo(const Pseudo& pseudo) {
+    Outline& outline = open_->outline;
+    for (Extension* watcher : as_.watchers()) watcher->on_statement(pseudo.where);
+    recording_.add({.instruction = stand_in_for(outline, pseudo.kind),
+                    .where = pseudo.where,
+                    .detail = static_cast<Index>(outline.pseudos.size()),
+                    .origin = lower::Origin::Pseudo});
+    outline.pseudos.push_back(pseudo);
   }
 
-  void emit_padding(SiteKey key, const char* where) {
-    const auto padding = plan_.padding.find(key);
-    if (padding == plan_.padding.end()) return;
-    for (const Line& line : padding->second) emit_instruction(line.text, key, as_.keep(where));
-  }
-
-  void emit_instruction(std::string_view text, SiteKey key, const char* where) {
-    survey_.sites.push_back({as_.output().here(), where, key, true});
-    as_.insert(text, where);
-  }
-
-  void emit(const Lines& lines, SiteKey key, const char* where) {
-    constexpr uint64_t kLiteralOffset = 4;
-    uint64_t pc = 0;
-    for (const auto& [text, kind] : lines) {
-      if (kind == Line::Kind::Label) {
-        as_.define_label(as_.expressions().symbol(text));
-        continue;
-      }
-      emit_padding(key, where);
-      if (kind == Line::Kind::CallsC || kind == Line::Kind::CallsGfx) {
-        for (Extension* watcher : as_.watchers()) {
-          watcher->on_call(kind == Line::Kind::CallsC ? Convention::C : Convention::Gfx);
+  void check_named(const lower::Item& item) const {
+    require_own_section(*open_);
+    for (const bool second : {false, true}) {
+      const std::span<const Argument> arguments =
+          open_->outline.statements.operands(item.detail, second);
+      for (size_t i = 0; i < arguments.size(); ++i) {
+        const Shape& shape = (second ? item.instruction.second : item.instruction.form)->shape();
+        if (arguments[i].is_named() && shape.positional()[i].is(OperandFlag::Out)) {
+          open_->scope.require_writable(lower::element_of(arguments[i]), arguments[i].where);
         }
       }
-      const uint64_t literal = as_.output().here().offset + kLiteralOffset;
-      emit_instruction(kind == Line::Kind::FromPc ? strformat("{}+{}", text, literal - pc) : text,
-                       key, where);
-      if (kind == Line::Kind::ReadsPc) pc = as_.output().here().offset;
-      ++key.line;
     }
   }
 
-  void add_descriptor(const Outline& outline, const KernelPlan& kernel) {
-    object::KernelDescriptor descriptor(outline.target, as_.format().version);
-    for (const auto& [field, value] : kernel.fields) descriptor.set(field, value);
-    as_.insert(".pushsection .rodata", outline.where);
-    as_.insert(strformat(".balign {}", object::kDescriptorSize), outline.where);
-    emit_descriptor(as_, *outline.symbol, descriptor, outline.where);
-    as_.insert(".popsection", outline.where);
+  void check_literal(const OperandFixup& fixup) {
+    open_->scope.check_expression(*fixup.value, fixup.where);
+    if (fixup.value->op == Operator::Symbol && fixup.value->specifier == Specifier::None) {
+      unknown_names_.push_back(
+          {fixup.value->symbol, as_.keep(fixup.where), recording_.outlines.size()});
+    }
   }
 
-  Assembler& as_;
-  Plan& plan_;
-  Survey survey_;
-  std::optional<Outline> open_;
-  Output::Destination destination_;  ///< Of the open function.
+  /// Among named registers, a word that nothing defines is a slip, and not a symbol of another
+  /// file.
+  void report_unknown_names() {
+    constexpr unsigned kMostHints = 20;
+    unsigned hints = 0;
+    for (const auto& [symbol, where, function] : unknown_names_) {
+      if (symbol->is_defined() || symbol->has_binding || symbol->unnamed ||
+          function >= recording_.outlines.size() || recording_.outlines[function].names.empty()) {
+        continue;
+      }
+      NearestName nearest(symbol->name);
+      bool is_declared_later = false;
+      if (++hints <= kMostHints) {
+        for (const lower::Name& name : recording_.outlines[function].names.all()) {
+          nearest.consider(name.text);
+          is_declared_later |= name.text == symbol->name;
+        }
+      }
+      as_.reporter().error(
+          where, is_declared_later ? strformat("'{}' is used before it is declared", symbol->name)
+                                   : strformat("'{}' is neither a register's name nor a symbol{}",
+                                               symbol->name, nearest.hint()));
+    }
+  }
+
+  /// Takes the new value into the forecast, and notes if the source has gone by another.
+  template <typename Known>
+  void revise(Known& expected, Known actual) {
+    was_misled_ |= expected != actual;
+    expected = std::move(actual);
+  }
+
+  void revise_forecast() {
+    was_misled_ = as_.has_plain_description;
+    for (auto& [index, symbols] : resource_symbols_) {
+      was_misled_ |= !symbols.settle(as_, module_.resources.of_functions[index]);
+    }
+    forecast_.resources = module_.resources.of_functions;
+    if (as_.expressions().has_lacked_layout || !forecast_.run_ends.empty()) {
+      revise(forecast_.run_ends, recording_.run_ends());
+    }
+    if (as_.has_read_counts()) revise(forecast_.generated_counts, recording_.generated_counts());
+    for (const Outline& outline : recording_.outlines) {
+      for (const auto& [which, element] : outline.built_ins) {
+        const Symbol* symbol = as_.expressions().find(outline.names.name_of(element)->text);
+        if (symbol == nullptr || !(symbol->is_defined() || symbol->has_binding)) continue;
+        was_misled_ |= forecast_.symbols.emplace(symbol->name).second;
+      }
+    }
+  }
+
+  Forecast& forecast_;
+  std::unique_ptr<OpenFunction> open_;
+  std::map<size_t, ResourceSymbols> resource_symbols_;  ///< By function.
+  std::set<std::string_view> lds_symbols_;
+  std::vector<UnknownName> unknown_names_;
   bool is_skipping_ = false;  ///< A .function had an error, and its lines should draw no more.
-  bool has_hsa_metadata_ = false;
-  uint32_t statements_ = 0;
+  bool was_misled_ = false;
 };
 
 /// Does nothing until the source uses one of its directives.
@@ -311,19 +311,23 @@ class FunctionDirectives final : public Extension {
  public:
   explicit FunctionDirectives(Assembler& as) : as_(as) {
     using enum FrameObject::Kind;
-    add(".function", [this](Cursor& c) { reading().open(c); });
-    add(".end_function", [this](Cursor&) { reading().close(); });
-    add(".frame_object", [this](Cursor& c) { read_object(c, Local); });
-    add(".incoming_argument", [this](Cursor& c) { read_object(c, Incoming); });
-    add(".outgoing_argument", [this](Cursor& c) { read_object(c, Outgoing); });
-    add(".clobbers", [this](Cursor& c) {
-      reading().read_within(c, [](Reader& reader, Outline&) { reader.read_clobbers(); });
-    });
+    using enum lower::RegisterFile;
+    as.add_directive(".function", [this](Cursor& c) { reading().open(c); }, Echo::ByHandler);
+    as.add_directive(".end_function", [this](Cursor&) { reading().close(); }, Echo::ByHandler);
+    add(".frame_object", [](Reader reader) { reader.read_object(Local); });
+    add(".incoming_argument", [](Reader reader) { reader.read_object(Incoming); });
+    add(".outgoing_argument", [](Reader reader) { reader.read_object(Outgoing); });
+    add(".clobbers", [](Reader reader) { reader.read_clobbers(); });
+    add(".sgpr", [](Reader reader) { reader.read_registers(Sgpr); });
+    add(".vgpr", [](Reader reader) { reader.read_registers(Vgpr); });
+    add(".agpr", [](Reader reader) { reader.read_registers(Agpr); });
+    add(".argument", [](Reader reader) { reader.read_argument(); });
+    add(".lds", [](Reader reader) { reader.read_lds(); });
   }
 
-  void follow(std::shared_ptr<Plan>& plan) {
-    plan_ = &plan;
-    if (plan != nullptr || as_.options().relax_branches) reading();
+  void follow(std::shared_ptr<Forecast>& forecast) {
+    forecast_ = &forecast;
+    if (forecast != nullptr || as_.options().relax_branches) reading();
   }
 
   void end_of_source() override {
@@ -331,29 +335,26 @@ class FunctionDirectives final : public Extension {
   }
 
  private:
-  void add(std::string_view name, Handler handler) {
-    as_.add_directive(name, std::move(handler), Echo::ByHandler);
-  }
-
-  void read_object(Cursor& cursor, FrameObject::Kind kind) {
-    reading().read_within(cursor, [&](Reader& reader, Outline&) { reader.read_object(kind); });
+  void add(std::string_view name, void (*read)(Reader)) {
+    as_.add_directive(
+        name, [this, read](Cursor& c) { reading().read_within(c, read); }, Echo::ByHandler);
   }
 
   Reading& reading() {
-    if (*plan_ == nullptr) *plan_ = std::make_shared<Plan>();
-    if (!reading_) reading_ = std::make_unique<Reading>(as_, **plan_);
+    if (*forecast_ == nullptr) *forecast_ = std::make_shared<Forecast>();
+    if (!reading_) reading_ = std::make_unique<Reading>(as_, **forecast_);
     return *reading_;
   }
 
   Assembler& as_;
-  std::shared_ptr<Plan>* plan_ = nullptr;
+  std::shared_ptr<Forecast>* forecast_ = nullptr;
   std::unique_ptr<Reading> reading_;
 };
 
 }  // namespace
 }  // namespace wavesmith::assemble::functions
 
-void wavesmith::assemble::install_function_directives(Assembler& assembler,
-                                                      std::shared_ptr<functions::Plan>& plan) {
-  assembler.install<functions::FunctionDirectives>().follow(plan);
+void wavesmith::assemble::install_function_directives(
+    Assembler& assembler, std::shared_ptr<functions::Forecast>& forecast) {
+  assembler.install<functions::FunctionDirectives>().follow(forecast);
 }

@@ -1,9 +1,8 @@
 // .function and its pseudo-instructions, and the relaxation of branches.
 //
 // A prologue depends on the body after it, and a kernel's descriptor on functions further down. So
-// such source is read more than once. Each reading emits what the last one planned, and is then
-// reviewed: its code is decoded and analysed, and the plan is made anew. When the plan comes out
-// unchanged, that reading is the result. Three are usual.
+// the instructions of a function are not emitted as they are read. They are kept in a list, and
+// gaps are left for them. After the last line, lower/ rewrites the list, and the gaps are filled.
 #pragma once
 
 #include <memory>
@@ -14,11 +13,12 @@ namespace wavesmith::assemble {
 class Assembler;
 
 namespace functions {
-struct Plan;
+struct Forecast;
 }
 
-/// `plan` is null for the first reading, and lasts from one to the next.
-void install_function_directives(Assembler& assembler, std::shared_ptr<functions::Plan>& plan);
+/// `forecast` is null for the first reading, and lasts from one to the next.
+void install_function_directives(Assembler& assembler,
+                                 std::shared_ptr<functions::Forecast>& forecast);
 
 bool is_pseudo_instruction(std::string_view word);
 

@@ -18,8 +18,18 @@ bool is_label_and_offset(const Reduced& value) {
 
 }  // namespace
 
-Image::Image(Assembler& assembler, std::span<const Outline> outlines, std::span<const Site> sites)
-    : as_(assembler), next_address_(kGap) {
+std::optional<uint64_t> offset_of_label(ExpressionContext& expressions, const Expr& operand,
+                                        uint32_t section) {
+  const Reduced value = expressions.reduce({0, &operand});
+  if (!is_label_and_offset(value) || value.plus->kind != Symbol::Kind::Label ||
+      value.plus->location.anchor->section != section) {
+    return std::nullopt;
+  }
+  return value.plus->location.section_offset() + value.constant;
+}
+
+Image::Image(Assembler& assembler, Recording& recording)
+    : as_(assembler), next_address_(kGap), first_plain_(recording.outlines.size()) {
   for (Section& section : as_.output().sections()) {
     if ((section.flags & SHF_EXECINSTR) == 0 || !section.has_contents()) continue;
     Bytes bytes = as_.output().copy_contents(section);
@@ -30,37 +40,34 @@ Image::Image(Assembler& assembler, std::span<const Outline> outlines, std::span<
   }
   for (const Fixup& fixup : as_.output().fixups()) {
     const Location place{fixup.fragment, fixup.offset};
-    if (is_code(place)) fixups_.emplace(address_of(place), &fixup);
+    if (is_code(place)) fixups_[address_of(place)] = {fixup.value, fixup.fragment->section};
   }
-  for (const Site& site : sites) {
-    if (is_code(site.location)) sites_.push_back({address_of(site.location), &site});
+  for (size_t index = 0; index < recording.outlines.size(); ++index) {
+    lower::Outline& outline = recording.outlines[index];
+    const auto [start, end] = recording.extents[index];
+    const CodeSection& section = sections_.at(start.anchor->section);
+    ranges_.push_back({{.bytes = section.between(address_of(start), address_of(end)),
+                        .address = address_of(start),
+                        .is_kernel = outline.is_entry(),
+                        .surroundings = this,
+                        .is_callable = !outline.is_entry()},
+                       &outline.target,
+                       outline.symbol,
+                       &outline});
   }
-  std::ranges::sort(sites_, {}, &PlacedSite::address);
-  for (const Outline& outline : outlines) {
-    const Address start = address_of(outline.start);
-    const CodeSection& section = sections_.at(outline.start.anchor->section);
-    routines_.push_back({{.bytes = section.between(start, address_of(outline.end)),
-                          .address = start,
-                          .is_kernel = outline.is_entry(),
-                          .surroundings = this,
-                          .is_callable = !outline.is_entry()},
-                         &outline.target,
-                         outline.symbol,
-                         &outline});
-  }
-  if (as_.has_target()) add_plain_routines(outlines);
+  if (as_.has_target()) add_plain_ranges(recording);
 }
 
-Image::Starts Image::find_starts(std::span<const Outline> outlines) const {
+Image::Starts Image::find_starts(const Recording& recording) const {
   Starts starts;
   for (const auto& [index, section] : sections_) starts[section.base] = nullptr;
-  for (const Outline& outline : outlines) starts[address_of(outline.end)] = nullptr;
+  for (const Extent& extent : recording.extents) starts[address_of(extent.end)] = nullptr;
   const auto add = [&](const Symbol* symbol) {
     if (symbol == nullptr || symbol->kind != Symbol::Kind::Label) return;
     if (const std::optional<Address> address = address_of(symbol)) starts[*address] = symbol;
   };
-  for (const Outline& outline : outlines) {
-    for (const Operation& operation : outline.operations) add(operation.callee);
+  for (const lower::Outline& outline : recording.outlines) {
+    for (const lower::Pseudo& pseudo : outline.pseudos) add(pseudo.callee);
   }
   for (const Symbol* symbol : as_.expressions().symbols()) {
     if (symbol->type == STT_FUNC || symbol->type == elf::kSymbolTypeHsaKernel) add(symbol);
@@ -69,18 +76,17 @@ Image::Starts Image::find_starts(std::span<const Outline> outlines) const {
       add(as_.expressions().find(name));
     }
   }
-  for (const Outline& outline : outlines) {
-    starts.erase(starts.lower_bound(address_of(outline.start)),
-                 starts.lower_bound(address_of(outline.end)));
+  for (const auto& [start, end] : recording.extents) {
+    starts.erase(starts.lower_bound(address_of(start)), starts.lower_bound(address_of(end)));
   }
   return starts;
 }
 
-void Image::add_plain_routines(std::span<const Outline> outlines) {
-  const Starts starts = find_starts(outlines);
+void Image::add_plain_ranges(const Recording& recording) {
+  const Starts starts = find_starts(recording);
   std::vector<Address> ends;
   for (const auto& [address, name] : starts) ends.push_back(address);
-  for (const Outline& outline : outlines) ends.push_back(address_of(outline.start));
+  for (const Extent& extent : recording.extents) ends.push_back(address_of(extent.start));
   for (const auto& [index, section] : sections_)
     ends.push_back(section.base + section.bytes.size());
   std::ranges::sort(ends);
@@ -97,29 +103,34 @@ void Image::add_plain_routines(std::span<const Outline> outlines) {
           is_v2 || (name != nullptr &&
                     as_.expressions().find(
                         std::string(name->name).append(object::kDescriptorSuffix)) != nullptr);
-      routines_.push_back({{.bytes = section.between(start, end),
-                            .address = start,
-                            .is_kernel = is_kernel,
-                            .surroundings = this,
-                            .is_callable = name != nullptr && !is_kernel},
-                           &as_.target(),
-                           name});
+      ranges_.push_back({{.bytes = section.between(start, end),
+                          .address = start,
+                          .is_kernel = is_kernel,
+                          .surroundings = this,
+                          .is_callable = name != nullptr && !is_kernel},
+                         &as_.target(),
+                         name});
     }
   }
 }
 
-analysis::Function Image::decode(const Routine& routine) const {
+const CodeRange* Image::plain_range_at(Address address) const {
+  const std::span<const CodeRange> plain = ranges().subspan(first_plain_);
+  const auto after = std::ranges::upper_bound(
+      plain, address, {}, [](const CodeRange& range) { return range.code.address; });
+  return after != plain.begin() && after[-1].contains(address) ? &after[-1] : nullptr;
+}
+
+void Image::check_size(const CodeRange& range) const {
   // A one-line .fill can ask for a gigabyte of code, and decoding takes many times its size.
   constexpr uint64_t kGrowth = 16;
   const uint64_t most = as_.options().limits.expansion / kGrowth;
-  if (routine.code.bytes.size() > most) {
-    throw FatalError(
-        routine.outline != nullptr ? routine.outline->where : nullptr,
-        strformat(
-            "a function of over {} bytes is too large to analyse; --max-expansion raises the limit",
-            most));
-  }
-  return {*routine.target, routine.code};
+  if (range.code.bytes.size() <= most) return;
+  throw FatalError(
+      range.outline != nullptr ? range.outline->where : nullptr,
+      strformat(
+          "a function of over {} bytes is too large to analyse; --max-expansion raises the limit",
+          most));
 }
 
 Address Image::address_of(Location location) const {
@@ -139,45 +150,27 @@ Address Image::add_foreign(const Symbol& function) {
   return foreign_[&function] = next_address_;
 }
 
-std::span<const PlacedSite> Image::sites_in(const Routine& routine) const {
-  const auto from = [&](uint64_t offset) {
-    return std::ranges::lower_bound(sites_, routine.code.address + offset, {},
-                                    &PlacedSite::address);
-  };
-  return {from(0), from(routine.code.bytes.size())};
-}
-
-const Site* Image::site_of(const analysis::Function& function, analysis::Index step) const {
-  if (step == analysis::kNoIndex) return nullptr;
-  const Address address = function.code.address + function.steps[step].offset;
-  const auto found = std::ranges::lower_bound(sites_, address, {}, &PlacedSite::address);
-  return found == sites_.end() || found->address != address ? nullptr : found->site;
-}
-
-std::optional<Address> Image::label_of_branch(Address branch) const {
-  const auto found = fixups_.find(branch);
-  if (found == fixups_.end() || found->second->kind != Fixup::Kind::Branch) return std::nullopt;
-  const Fixup& fixup = *found->second;
-  const Reduced value = as_.expressions().reduce({0, fixup.value});
-  if (!is_label_and_offset(value) || value.plus->kind != Symbol::Kind::Label ||
-      value.plus->location.anchor->section != fixup.fragment->section) {
-    return std::nullopt;
-  }
-  return address_of(value.plus->location) + static_cast<Address>(value.constant);
+void Image::add_fixup(Address instruction, uint32_t section, const OperandFixup& fixup) {
+  fixups_.insert_or_assign(fixups_.end(), instruction + fixup.offset,
+                           Reference{fixup.value, section});
 }
 
 Address Image::branch_target(Address branch, Address encoded) const {
   const auto found = fixups_.find(branch);
   if (found == fixups_.end()) return encoded;
-  const Reduced value = as_.expressions().reduce({0, found->second->value});
-  if (!value.is_absolute()) return label_of_branch(branch).value_or(0);
-  return encoded + static_cast<Address>(value.constant) * sizeof(uint32_t);
+  const auto [operand, section] = found->second;
+  if (const auto offset = offset_of_label(as_.expressions(), *operand, section)) {
+    return sections_.at(section).base + *offset;
+  }
+  const Reduced value = as_.expressions().reduce({0, operand});
+  return value.is_absolute() ? encoded + static_cast<Address>(value.constant) * sizeof(uint32_t)
+                             : 0;
 }
 
 std::optional<uint32_t> Image::literal(Address place, uint32_t stored) const {
   const auto found = fixups_.find(place);
   if (found == fixups_.end()) return stored;
-  const Reduced value = as_.expressions().reduce({0, found->second->value});
+  const Reduced value = as_.expressions().reduce({0, found->second.value});
   const auto constant = static_cast<uint32_t>(value.constant);
   if (value.is_absolute()) return constant;
   const std::optional<Address> base =

@@ -2,42 +2,51 @@
 // these throw SourceError.
 #pragma once
 
-#include "assemble/assembler.h"
-#include "assemble/functions/outline.h"
+#include "assemble/functions/scope.h"
 
 namespace wavesmith::assemble::functions {
 
+using lower::FrameObject;
+using lower::Pseudo;
+using lower::Registers;
+
 /// In any letter case.
-std::optional<Operation::Kind> find_pseudo_instruction(std::string_view word);
+std::optional<Pseudo::Kind> find_pseudo_instruction(std::string_view word);
 
 class Reader {
  public:
-  Reader(Assembler& assembler, Outline& outline, Cursor& cursor)
-      : as_(assembler), outline_(outline), cursor_(cursor) {}
+  Reader(Assembler& assembler, lower::Outline& outline, Scope& scope, Cursor& cursor)
+      : as_(assembler), outline_(outline), scope_(scope), cursor_(cursor) {}
 
   /// What follows the name in .function.
   void read_heading();
 
   void read_object(FrameObject::Kind kind);
   void read_clobbers();
-  Operation read_operation(Operation::Kind kind);
+  void read_registers(lower::RegisterFile file);
+  void read_argument();
+  void read_lds();
+  Pseudo read_pseudo(Pseudo::Kind kind);
 
  private:
   uint32_t number(std::string_view what, int64_t least, int64_t most);
   uint32_t bytes(std::string_view what, int64_t least);
-  uint32_t optional_alignment();
+  uint32_t optional_alignment(uint32_t otherwise, uint32_t most);
+  uint32_t stack_alignment();
   Convention convention();
   void check_format(const char* where) const;
+  void read_option();
   Registers accept_registers();
   Registers data_registers();
   Registers result_register();
-  void read_place(Operation& operation);
-  void check_place(const Operation& operation, const char* where) const;
-  void read_size(Operation& operation);
-  void read_callee(Operation& operation);
+  void read_place(Pseudo& pseudo);
+  void check_place(const Pseudo& pseudo, const char* where) const;
+  void read_size(Pseudo& pseudo);
+  void read_callee(Pseudo& pseudo);
 
   Assembler& as_;
-  Outline& outline_;
+  lower::Outline& outline_;
+  Scope& scope_;
   Cursor& cursor_;
 };
 

@@ -11,6 +11,9 @@ namespace wavesmith::assemble::functions {
 namespace {
 
 using analysis::OwnUsage;
+using analysis::Register;
+using lower::Pseudo;
+namespace reg = analysis::reg;
 using analysis::Usage;
 
 constexpr struct {
@@ -78,7 +81,7 @@ Resources resources_of(const Usage& usage, const Target& target) {
 }
 
 /// Where the source knows better than the analysis of its code does.
-void correct(OwnUsage& own, const Outline& outline, const Body& body, const Lowered& lowered) {
+void correct(OwnUsage& own, const lower::Outline& outline, const lower::Lowered& lowered) {
   const auto past_last = [&](Register first, Register end) {
     while (end > first && !outline.clobbers.contains(end - 1)) --end;
     return end - first;
@@ -89,20 +92,20 @@ void correct(OwnUsage& own, const Outline& outline, const Body& body, const Lowe
   raise(usage.agprs, past_last(reg::kAgpr, reg::kCount));
   own.frame_bytes = lowered.frame_bytes;
   usage.stack_bytes = lowered.frame_bytes + lowered.outgoing_bytes;
-  usage.dynamic_stack = lowered.is_dynamic || body.dynamic_by_hand;
+  usage.dynamic_stack = lowered.is_dynamic || lowered.body.dynamic_by_hand;
   usage.lds_bytes = outline.lds_bytes;
-  usage.indirect_call |= std::ranges::any_of(outline.operations, [](const Operation& operation) {
-    return operation.kind == Operation::Kind::Call && operation.source;
+  usage.indirect_call |= std::ranges::any_of(outline.pseudos, [](const Pseudo& pseudo) {
+    return pseudo.kind == Pseudo::Kind::Call && pseudo.source;
   });
 }
 
 std::vector<OwnUsage> foreign_callees(ExpressionContext& expressions, Image& image) {
   std::vector<OwnUsage> callees;
   std::set<const Symbol*> seen;
-  for (const Routine& routine : image.routines()) {
-    if (routine.outline == nullptr) continue;
-    for (const Operation& operation : routine.outline->operations) {
-      const Symbol* callee = operation.callee;
+  for (const CodeRange& range : image.ranges()) {
+    if (range.outline == nullptr) continue;
+    for (const Pseudo& pseudo : range.outline->pseudos) {
+      const Symbol* callee = pseudo.callee;
       if (callee == nullptr || callee->is_defined() || !seen.insert(callee).second) continue;
       if (const std::optional<Resources> stated = stated_resources(expressions, callee->name)) {
         callees.push_back({.address = image.add_foreign(*callee), .size = 1});
@@ -115,43 +118,69 @@ std::vector<OwnUsage> foreign_callees(ExpressionContext& expressions, Image& ima
 
 }  // namespace
 
-void count_resources(Assembler& assembler, Image& image, std::span<const Body> bodies,
-                     std::span<const Lowered> lowered, Plan& plan) {
+SourceResources count_resources(Assembler& assembler, Image& image,
+                                std::span<const lower::Lowered> lowered) {
   ExpressionContext& expressions = assembler.expressions();
   const std::vector<OwnUsage> foreign = foreign_callees(expressions, image);
   std::vector<OwnUsage> functions;
-  for (const Routine& routine : image.routines()) {
-    if (routine.name == nullptr) continue;
+  for (const CodeRange& range : image.ranges()) {
+    if (range.name == nullptr) continue;
+    image.check_size(range);
     const size_t index = functions.size();
-    OwnUsage& own = functions.emplace_back(analysis::measure(image.decode(routine), index));
-    if (routine.outline != nullptr) {
-      correct(own, *routine.outline, bodies[index], lowered[index]);
-    } else if (const auto stated = stated_resources(expressions, routine.name->name)) {
+    OwnUsage& own = functions.emplace_back(analysis::measure({*range.target, range.code}, index));
+    if (range.outline != nullptr) {
+      correct(own, *range.outline, lowered[index]);
+    } else if (const auto stated = stated_resources(expressions, range.name->name)) {
       include(own.usage, *stated);
     }
   }
   functions.insert(functions.end(), foreign.begin(), foreign.end());
 
+  SourceResources found;
   const std::vector<analysis::TotalUsage> totals = analysis::through_callees(functions);
-  for (size_t i = 0; i < bodies.size(); ++i) {
+  for (size_t i = 0; i < lowered.size(); ++i) {
     Usage total = totals[i].possible;
     total.lds_bytes = totals[i].certain.lds_bytes;
-    plan.resources.push_back(resources_of(total, *image.routines()[i].target));
+    found.of_functions.push_back(resources_of(total, *image.ranges()[i].target));
   }
   for (const OwnUsage& own : functions) {
     if (own.is_kernel) continue;
     const Resources used = resources_of(own.usage, assembler.target());
     for (const auto& row : kSymbols) {
-      plan.maxima.*row.figure = std::max(plan.maxima.*row.figure, used.*row.figure);
+      found.maxima.*row.figure = std::max(found.maxima.*row.figure, used.*row.figure);
     }
   }
+  return found;
 }
 
-void define_resource_symbols(Assembler& assembler, std::string_view function,
-                             const Resources& resources) {
+ResourceSymbols::ResourceSymbols(Assembler& assembler, std::string_view function,
+                                 const Resources& expected)
+    : expected_(expected) {
+  ExpressionContext& expressions = assembler.expressions();
   for (const auto& row : kSymbols) {
-    assembler.assign(std::string(function).append(row.suffix), {resources.*row.figure});
+    Symbol& symbol = expressions.symbol(std::string(function).append(row.suffix));
+    symbols_.push_back(&expressions.assign(symbol, {expected.*row.figure}, assembler.statement()));
   }
+  if (Listing* listing = assembler.listing()) listing_gap_ = listing->open_gap();
+}
+
+bool ResourceSymbols::settle(Assembler& assembler, const Resources& actual) {
+  bool was_right = true;
+  for (size_t i = 0; i < symbols_.size(); ++i) {
+    Symbol& symbol = *symbols_[i];
+    const int64_t expected = expected_.*kSymbols[i].figure;
+    const Value value{actual.*kSymbols[i].figure};
+    if (Listing* listing = assembler.listing()) {
+      listing->fill_gap(listing_gap_, [&] { listing->assignment({symbol.name, value}); });
+    }
+    if (value.number == expected) continue;
+    const bool is_untouched = !symbol.was_read && !symbol.referenced &&
+                              symbol.kind == Symbol::Kind::Constant &&
+                              symbol.value.number == expected;
+    if (is_untouched) symbol.value = value;
+    was_right &= is_untouched;
+  }
+  return was_right;
 }
 
 void define_maxima(Assembler& assembler, const Resources& maxima) {

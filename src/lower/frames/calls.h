@@ -1,0 +1,40 @@
+// Who calls whom, under which convention, and which special inputs each call must pass.
+#pragma once
+
+#include <bitset>
+#include <span>
+
+#include "lower/frames/body.h"
+
+namespace wavesmith::lower {
+
+/// One bit for each abi::Special.
+using Specials = std::bitset<static_cast<size_t>(abi::Special::WorkitemIds) + 1>;
+
+inline bool has(Specials set, abi::Special which) { return set[static_cast<size_t>(which)]; }
+
+Registers registers_of(const abi::SpecialInput& input);
+
+struct Call {
+  Convention convention = Convention::C;
+  Specials specials;
+};
+
+/// All the calls of one function.
+struct Calls {
+  std::map<size_t, Call> by_pseudo;
+  std::vector<Convention> conventions;  ///< Each once.
+  Specials specials;
+  bool may_lose_base_pointer = false;  ///< Some amdgpu_gfx callee is not a .function.
+  bool may_repeat = false;             ///< One call can come after another, or after itself.
+
+  bool empty() const { return conventions.empty(); }
+};
+
+/// Sets Pseudo::convention for each call. One that cannot be made is reported.
+void choose_conventions(std::span<Outline> outlines, Messages& messages);
+
+/// One for each outline.
+std::vector<Calls> find_calls(std::span<const Outline> outlines, std::span<const Body> bodies);
+
+}  // namespace wavesmith::lower

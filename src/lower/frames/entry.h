@@ -1,0 +1,30 @@
+// What kernels and shaders share: they start with no stack, and with inputs that the body expects
+// to find where they are.
+#pragma once
+
+#include "lower/frames/generator.h"
+
+namespace wavesmith::lower {
+
+class EntryGenerator : public Generator {
+ protected:
+  using Generator::Generator;
+
+  bool needs_scratch() const { return frame_.uses_memory || frame_.moves_stack_pointer; }
+  bool needs_descriptor() const {
+    return needs_scratch() && abi::scratch_of(target_).through_buffer;
+  }
+
+  /// Lays the frame out, given how many SGPRs the hardware fills. Returns the pool for more.
+  RegisterPool plan_frame(unsigned input_sgprs, bool descriptor_can_be_first);
+
+  /// Makes the descriptor start at this wave's part of scratch. `from` is where its base is now.
+  void add_wave_offset(Code& code, Register from, Register wave_offset) const;
+
+  void set_up_stack(Code& code) const;
+
+  void leave(Code& code) const override { code.add(Opcode::SEndpgm); }
+  void prepare_call(Code& code, const Call& call) const override;
+};
+
+}  // namespace wavesmith::lower

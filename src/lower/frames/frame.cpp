@@ -1,0 +1,199 @@
+// Chooses a frame's shape, its offsets and its spare registers.
+#include "lower/frames/frame.h"
+
+#include <algorithm>
+
+#include "support/bits.h"
+
+namespace wavesmith::lower {
+namespace {
+
+using Kind = Pseudo::Kind;
+using Life = RegisterPool::Life;
+
+[[noreturn]] void refuse(const Outline& outline, std::string_view kind, std::string_view purpose,
+                         bool across_calls) {
+  fail_at(outline.where, "no {} is free {}: '{}' leaves none unused{}", kind, purpose,
+          outline.symbol->name, across_calls ? " of those that its callees keep" : "");
+}
+
+void forbid_writes(const Subject& subject, Registers registers, std::string_view role) {
+  for (Register number = registers.first; registers.contains(number); ++number) {
+    if (!subject.body.written.contains(number)) continue;
+    const auto writer = subject.body.first_writers.find(number);
+    fail_at(writer != subject.body.first_writers.end() ? writer->second : subject.outline.where,
+            "s{} cannot be changed in '{}', where it is {}", number, subject.outline.symbol->name,
+            role);
+  }
+}
+
+}  // namespace
+
+RegisterPool::RegisterPool(const Subject& subject, unsigned first_sgpr)
+    : subject_(subject), first_sgpr_(first_sgpr) {}
+
+bool RegisterPool::is_free(Register first, unsigned count) const {
+  return !subject_.body.mentioned.meets(first, count) && !taken_.meets(first, count);
+}
+
+std::optional<Register> RegisterPool::try_sgprs(unsigned count, Life life) {
+  const Outline& outline = subject_.outline;
+  const Target& target = outline.target;
+  const auto suits = [&](unsigned first, bool at_no_cost) {
+    for (unsigned number = first; number < first + count; ++number) {
+      const auto keeps = [&](Convention callee) { return abi::keeps_sgpr(target, callee, number); };
+      if (at_no_cost && !abi::is_temporary_sgpr(target, outline.convention, number)) return false;
+      if (life == Life::AcrossCalls && !std::ranges::all_of(subject_.calls.conventions, keeps)) {
+        return false;
+      }
+    }
+    return is_free(first, count);
+  };
+  for (const bool at_no_cost : {life == Life::Brief && !outline.is_entry(), false}) {
+    for (auto first = static_cast<unsigned>(align_up(first_sgpr_, count));
+         first + count <= target.processor->sgprs; first += count) {
+      if (!suits(first, at_no_cost)) continue;
+      taken_.insert(first, count);
+      return first;
+    }
+  }
+  return std::nullopt;
+}
+
+Register RegisterPool::take_sgprs(unsigned count, Life life, std::string_view purpose) {
+  if (const std::optional<Register> first = try_sgprs(count, life)) return *first;
+  refuse(subject_.outline, count == 1 ? "SGPR" : strformat("aligned run of {} SGPRs", count),
+         purpose, life == Life::AcrossCalls && !subject_.calls.empty());
+}
+
+Register RegisterPool::take_vgpr_from(unsigned first, Life life, std::string_view purpose) {
+  const bool must_be_kept = life == Life::AcrossCalls && !subject_.calls.empty();
+  for (unsigned number = first; number < code::kVectorCount; ++number) {
+    if (!is_free(reg::kVgpr + number, 1) || (must_be_kept && !abi::keeps_vgpr(number))) continue;
+    taken_.insert(reg::kVgpr + number);
+    return reg::kVgpr + number;
+  }
+  refuse(subject_.outline, "VGPR", purpose, must_be_kept);
+}
+
+Register RegisterPool::take_vgpr(Life life, std::string_view purpose) {
+  // An argument or a result may pass through a function that never names it.
+  const bool is_alone = subject_.outline.is_entry() && subject_.calls.empty();
+  return take_vgpr_from(is_alone ? 0 : abi::result_vgprs(Convention::C), life, purpose);
+}
+
+Register RegisterPool::take_vgpr_to_restore(std::string_view purpose) {
+  return take_vgpr_from(0, Life::AcrossCalls, purpose);
+}
+
+Frame::Frame(const Subject& subject) : subject(subject) {
+  const Outline& outline = subject.outline;
+  bool has_locals = false;
+  bool has_incoming = false;
+  incoming_bytes = subject.body.stack_by_hand;
+  for (const FrameObject& object : outline.objects) {
+    has_locals |= object.kind == FrameObject::Kind::Local;
+    has_incoming |= object.kind == FrameObject::Kind::Incoming;
+    alignment = std::max(alignment, object.alignment);
+    uint32_t& area = object.kind == FrameObject::Kind::Incoming ? incoming_bytes : outgoing_bytes;
+    if (object.kind != FrameObject::Kind::Local) area = std::max(area, object.offset + object.size);
+  }
+  for (const Pseudo& pseudo : outline.pseudos) {
+    uses_memory |= static_cast<bool>(pseudo.data);
+    is_dynamic |= pseudo.kind == Kind::Alloca;
+  }
+  moves_stack_pointer = is_dynamic || !subject.calls.empty() || outgoing_bytes != 0;
+  uses_frame_pointer =
+      outline.is_entry()
+          ? moves_stack_pointer && has_locals
+          : is_realigned() || is_dynamic || (moves_stack_pointer && (has_locals || has_incoming));
+
+  if (moves_stack_pointer) forbid_stack_pointer_writes();
+  if (uses_frame_pointer) forbid_writes(subject, {abi::kFramePointer, 1}, "the frame pointer");
+  if ((uses_memory || moves_stack_pointer) && !outline.is_entry() &&
+      abi::scratch_of(outline.target).through_buffer) {
+    forbid_writes(subject, {abi::kScratchDescriptor, abi::kScratchDescriptorSize},
+                  "part of the scratch descriptor");
+  }
+}
+
+bool Frame::is_realigned() const {
+  return alignment > abi::kStackAlignment && !subject.outline.is_entry();
+}
+
+void Frame::take_base_pointer(RegisterPool& pool) {
+  const Outline& outline = subject.outline;
+  const auto is_incoming = [](const FrameObject& object) {
+    return object.kind == FrameObject::Kind::Incoming;
+  };
+  if (is_realigned() && moves_stack_pointer &&
+      (is_dynamic || std::ranges::any_of(outline.objects, is_incoming))) {
+    base_pointer = pool.take_sgprs(1, Life::AcrossCalls, "for the base pointer");
+  }
+}
+
+bool Frame::reaches(ScratchPlace place, Registers data) const {
+  return place.offset + sizeof(uint32_t) * (data.count - 1) <=
+         abi::scratch_of(subject.outline.target).largest_offset;
+}
+
+void Frame::take_spares(RegisterPool& pool, uint32_t header_bytes) {
+  const Outline& outline = subject.outline;
+  lay_out(header_bytes);
+  for (const Pseudo& pseudo : outline.pseudos) {
+    const Registers data = pseudo.data;
+    if (pseudo.kind == Kind::Alloca && pseudo.source) {
+      if (spare_mask == reg::kNone && reg::is_vgpr(pseudo.source.first)) {
+        spare_mask =
+            pool.take_sgprs(outline.target.wave32 ? 1 : 2, Life::Brief, "for frame_alloca");
+      }
+      if (spare_sgpr == reg::kNone)
+        spare_sgpr = pool.take_sgprs(1, Life::Brief, "for frame_alloca");
+    }
+    // A load into VGPRs has a register of its own to lose.
+    const bool needs_spare =
+        pseudo.kind == Kind::Store || (pseudo.kind == Kind::Load && reg::is_agpr(data.first));
+    if (needs_spare && spare_vgpr == reg::kNone && !reaches(place_of(pseudo), data)) {
+      spare_vgpr = pool.take_vgpr(Life::Brief, "for an offset too large for its instruction");
+    }
+  }
+}
+
+void Frame::lay_out(uint32_t header_bytes) {
+  const Outline& outline = subject.outline;
+  uint64_t end = is_realigned() ? 0 : header_bytes;
+  offsets.clear();
+  for (const FrameObject& object : outline.objects) {
+    if (object.kind != FrameObject::Kind::Local) {
+      offsets.push_back(object.offset);
+      continue;
+    }
+    end = align_up(end, object.alignment);
+    offsets.push_back(static_cast<uint32_t>(end));
+    end += object.size;
+  }
+  if (is_realigned()) {
+    end += align_up(header_bytes, abi::kStackAlignment) + alignment - abi::kStackAlignment;
+  }
+  if (moves_stack_pointer) end = align_up(end, abi::kStackAlignment);
+  size = static_cast<uint32_t>(std::min<uint64_t>(end, INT32_MAX));
+}
+
+ScratchPlace Frame::place_of(const Pseudo& pseudo) const {
+  if (pseudo.source) return {.pointer = pseudo.source.first, .offset = pseudo.bytes};
+  const Register own = subject.outline.is_entry() ? reg::kNone : abi::kStackPointer;
+  ScratchPlace place{.base = uses_frame_pointer ? static_cast<Register>(abi::kFramePointer) : own,
+                     .offset = offsets[pseudo.object] + pseudo.bytes};
+  const FrameObject::Kind kind = subject.outline.objects[pseudo.object].kind;
+  if (kind == FrameObject::Kind::Outgoing) place.base = abi::kStackPointer;
+  if (kind == FrameObject::Kind::Incoming && is_realigned()) {
+    place.base = moves_stack_pointer ? base_pointer : own;
+  }
+  return place;
+}
+
+void Frame::forbid_stack_pointer_writes() const {
+  forbid_writes(subject, {abi::kStackPointer, 1}, "the stack pointer; use frame_alloca");
+}
+
+}  // namespace wavesmith::lower

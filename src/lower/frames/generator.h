@@ -1,0 +1,49 @@
+// Makes the code of one function's pseudo-instructions. What differs between a function that is
+// called and one that the hardware starts is in callable.cpp and entry.cpp.
+#pragma once
+
+#include "lower/frames/frame.h"
+
+namespace wavesmith::lower {
+
+struct FrameCode {
+  std::vector<Sequence> code;  ///< For each pseudo-instruction.
+  uint32_t frame_bytes = 0;
+  uint32_t outgoing_bytes = 0;
+  bool is_dynamic = false;
+};
+
+class Generator {
+ public:
+  virtual ~Generator() = default;
+
+  /// Throws SourceError.
+  FrameCode run() const;
+
+ protected:
+  explicit Generator(const Subject& subject);
+
+  virtual void enter(Code& code) const = 0;
+  virtual void leave(Code& code) const = 0;
+
+  /// Puts what the callee expects into its registers, all of them below s16 or else v31.
+  virtual void prepare_call(Code& code, const Call& call) const = 0;
+
+  const Outline& outline_;
+  const Body& body_;
+  const Calls& calls_;
+  const Target& target_;
+  Frame frame_;
+
+ private:
+  void access(Code& code, const Pseudo& pseudo) const;
+  void find_greatest_size(Code& code, Register sizes, size_t index) const;
+  void allocate(Code& code, const Pseudo& pseudo, size_t index) const;
+  void find_callee(Code& code, Symbol& callee) const;
+  void call(Code& code, const Pseudo& pseudo, const Call& call) const;
+  void claim_room(const Sequence& sequence, const char* where) const;
+};
+
+FrameCode lower_callable(const Subject& subject);
+
+}  // namespace wavesmith::lower

@@ -1,0 +1,23 @@
+// PAL's shader stages: their prologues, and the metadata of stages and functions.
+#pragma once
+
+#include "lower/frames/generator.h"
+#include "lower/resources.h"
+#include "metadata/pal.h"
+
+namespace wavesmith::lower {
+
+metadata::Stage stage_of(Convention shader);
+
+/// The SGPRs that the source's metadata has the hardware fill before the scratch wave offset; zero
+/// if it does not say.
+unsigned stated_input_sgprs(const metadata::PalMetadata& metadata, Convention stage);
+
+/// Throws SourceError.
+FrameCode lower_shader(const Subject& subject, unsigned stated_input_sgprs);
+
+/// Adds a shader's hardware stage, or an amdgpu_gfx function's entry in .shader_functions.
+void describe_for_pal(metadata::PalMetadata& metadata, const Outline& outline,
+                      const Resources& resources);
+
+}  // namespace wavesmith::lower

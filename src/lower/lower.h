@@ -1,0 +1,34 @@
+// Turns the functions of a source into plain instructions.
+#pragma once
+
+#include "lower/frames/body.h"
+#include "lower/kernel_description.h"
+
+namespace wavesmith::lower {
+
+/// What the source says outside its functions.
+struct Stated {
+  unsigned version = 0;  ///< Of the code object.
+  StatedKernels kernels;
+  std::array<unsigned, kConventionCount> input_sgprs{};  ///< By PAL's metadata, for each stage.
+};
+
+/// What the passes have found out about one function.
+struct Lowered {
+  bool has_failed = false;  ///< An error has been reported, and the items may be half done.
+  Body body;
+  uint32_t frame_bytes = 0;
+  uint32_t outgoing_bytes = 0;
+  bool is_dynamic = false;
+  std::optional<KernelInputs> inputs;  ///< Of an HSA kernel.
+};
+
+/// The item that holds the place of a pseudo-instruction in the flow of control.
+Instruction stand_in_for(const Outline& outline, Pseudo::Kind kind);
+
+/// Runs every pass up to the waits and nops. There is a routine for each outline. What remains is
+/// to relax far branches, which needs the layout, and then `settle_distances`.
+std::vector<Lowered> lower_functions(std::span<Outline> outlines, std::span<Routine> routines,
+                                     const Stated& stated, Context& context);
+
+}  // namespace wavesmith::lower

@@ -1,0 +1,281 @@
+#include "lower/registers/allocate.h"
+
+#include <algorithm>
+#include <set>
+
+#include "isa/register_counts.h"
+#include "lower/registers/liveness.h"
+#include "lower/registers/loads_in_flight.h"
+#include "lower/registers/placement.h"
+#include "lower/registers/pressure.h"
+#include "object/registers.h"
+#include "object/sgpr_init_bug.h"
+
+namespace wavesmith::lower {
+namespace {
+
+using enum RegisterFile;
+
+void refuse_unknown_jumps(const Routine& routine, const analysis::Function& function) {
+  for (Index index = 0; index < routine.items.size(); ++index) {
+    const analysis::Step& step = function.steps[index];
+    if (!step.shape().is(Trait::Salu) || routine.items[index].origin == Origin::Pseudo) continue;
+    const Operation& operation = step.operation();
+    const bool forks =
+        operation.action == Action::Control &&
+        (operation.control == ControlKind::Fork || operation.control == ControlKind::Join);
+    const bool is_subroutine =
+        step.shape().is(Trait::Calls) && step.target != kNoIndex && step.target != 0;
+    const bool leaves = step.target == kNoIndex && !step.shape().is(Trait::Calls) &&
+                        (step.shape().is(Trait::Jumps) || operation.action == Action::Branch) &&
+                        !function.returns(step);
+    if (forks || is_subroutine || leaves) {
+      fail_at(routine.items[index].where,
+              "named registers cannot be followed through this {}: it must lead to a label within "
+              "'{}', or be a call of another function",
+              step.name(), routine.outline->symbol->name);
+    }
+  }
+}
+
+/// The registers that the frame may come to rely on.
+RegisterSet reserved_registers(const Outline& outline) {
+  RegisterSet reserved = outline.clobbers;
+  const bool has_stack =
+      !outline.is_entry() || outline.has(Pseudo::Kind::Call) || outline.has(Pseudo::Kind::Alloca) ||
+      std::ranges::count(outline.objects, FrameObject::Kind::Outgoing, &FrameObject::kind) != 0;
+  if (!has_stack) return reserved;
+  reserved.insert(abi::kReturnAddress, abi::kBasePointer + 1 - abi::kReturnAddress);
+  if (abi::scratch_of(outline.target).through_buffer) {
+    reserved.insert(abi::kScratchDescriptor, abi::kScratchDescriptorSize);
+  }
+  return reserved;
+}
+
+RegisterSet registers_to_save(const Outline& outline) {
+  RegisterSet kept;
+  if (outline.is_entry()) return kept;
+  for (unsigned number = 0; number < code::kVectorCount; ++number) {
+    if (abi::keeps_sgpr(outline.target, outline.convention, number)) kept.insert(number);
+    if (abi::keeps_vgpr(number)) kept.insert(reg::kVgpr + number);
+    if (abi::keeps_agpr(outline.target, number)) kept.insert(reg::kAgpr + number);
+  }
+  return kept;
+}
+
+class Allocator {
+ public:
+  Allocator(Routine& routine, Context& context)
+      : routine_(routine),
+        outline_(*routine.outline),
+        processor_(*routine.target.processor),
+        messages_(context.messages),
+        flow_(routine, context.expressions),
+        uses_(routine, flow_.function()),
+        limit_(vgpr_limit(routine)) {}
+
+  void run() {
+    refuse_unknown_jumps(routine_, flow_.function());
+    constraints_ = find_constraints(routine_, uses_);
+    find_live_ranges();
+    const LiveRanges ranges = ranges_with(in_flight_);
+    for (const RegisterFile file : kRegisterFiles) {
+      const auto is_here = [&](const Tuple& tuple) { return tuple.file == file; };
+      if (std::ranges::any_of(outline_.names.tuples(), is_here)) allocate(file, ranges);
+    }
+    check_total(ranges);
+  }
+
+ private:
+  void find_live_ranges() {
+    const analysis::Function& function = flow_.function();
+    const std::vector<Segment> segments = find_segments(function, uses_);
+    scalars_ = find_liveness(uses_, segments, wave_paths(segments), true);
+    const LiveRanges masks(uses_.variable_count(), {&scalars_.occupations});
+    vectors_ = find_liveness(uses_, segments, lane_paths(function, uses_, segments, masks), false);
+    in_flight_ = find_loads_in_flight(routine_, function, uses_);
+    // A line with an error may be the one that was to write them.
+    if (messages_.has_errors()) return;
+    for (const Liveness* liveness : {&scalars_, &vectors_}) warn_of_unwritten(*liveness);
+  }
+
+  /// Only for an operand of which nothing has been written: part of one may well go unused.
+  void warn_of_unwritten(const Liveness& liveness) {
+    std::set<const Name*> reported;
+    for (const auto& [variable, item] : liveness.unwritten_reads) {
+      for (const Use& use : uses_[item]) {
+        if (use.first != variable || !is_named(variable) || use.writes != 0) continue;
+        bool is_unwritten = true;
+        for (Variable part = use.first; part < use.end(); ++part) {
+          is_unwritten &=
+              std::ranges::binary_search(liveness.unwritten_reads, std::pair(part, item));
+        }
+        if (!is_unwritten ||
+            !reported.insert(outline_.names.name_of(element_of(variable))).second) {
+          continue;
+        }
+        messages_.warn(routine_.items[item].where,
+                       strformat("'{}' is read here, but nothing has written it",
+                                 outline_.names.text_of(element_of(variable), use.count)));
+      }
+    }
+  }
+
+  LiveRanges ranges_with(const Occupations& more, const Occupations& yet_more = {}) const {
+    return {uses_.variable_count(),
+            {&scalars_.occupations, &vectors_.occupations, &more, &yet_more}};
+  }
+
+  /// One past the highest that the source gives by number.
+  unsigned numbered_count(RegisterFile file) const {
+    const Register first = first_register(file);
+    unsigned count = 0;
+    for (Index item = 0; item < uses_.item_count(); ++item) {
+      for (const Use& use : uses_[item]) {
+        if (!use.is_implicit && use.first - first < file_size(processor_, file)) {
+          count = std::max(count, use.end() - first);
+        }
+      }
+    }
+    return count;
+  }
+
+  unsigned most_registers(RegisterFile file) const {
+    constexpr unsigned kMostExtraSgprs = 6;
+    const unsigned size = file_size(processor_, file);
+    if (file != Sgpr) return limit_ ? std::min(size, limit_->count) : size;
+    return processor_.has(Feature::SgprInitBug) ? object::kSgprsWithInitBug - kMostExtraSgprs
+                                                : size;
+  }
+
+  Assignment place(Room room, const LiveRanges& ranges, unsigned peak) const {
+    if (peak > room.count) return {.homeless = 0};
+    // The high VGPRs of gfx12.5 cost an instruction at each change of bank.
+    if (room.count > code::kVectorCount && peak <= code::kVectorCount) {
+      Room low = room;
+      low.count = code::kVectorCount;
+      Assignment assignment = place_tuples(outline_.names, ranges, constraints_, low);
+      if (assignment.is_complete()) return assignment;
+    }
+    return place_tuples(outline_.names, ranges, constraints_, room);
+  }
+
+  void allocate(RegisterFile file, const LiveRanges& ranges) {
+    const std::vector<unsigned> pressure = find_pressure(routine_, ranges, file);
+    const unsigned peak = std::ranges::max(pressure);
+    const unsigned numbered = numbered_count(file);
+    Room room{file, most_registers(file), reserved_registers(outline_),
+              registers_to_save(outline_)};
+    // SGPRs do not limit how many waves run, so any placement of them serves.
+    room.enough = file == Sgpr ? room.count : std::max(peak, numbered);
+    Assignment best = place(room, ranges, peak);
+    if (best.is_complete()) {
+      try_margins(room, ranges, pressure, best);
+    } else {
+      best = place_with_waits(room);
+    }
+    for (const auto& [tuple, first] : best.places) outline_.names.tuples()[tuple].place = first;
+    counts_[static_cast<size_t>(file)] = std::max(best.count, numbered);
+  }
+
+  /// Takes a placement that needs fewer nops, if that costs no register.
+  void try_margins(Room room, const LiveRanges& ranges, const std::vector<unsigned>& pressure,
+                   Assignment& best) const {
+    const Occupations margins = find_hazard_margins(routine_, uses_, ranges, room.file, pressure);
+    if (margins.empty()) return;
+    room.enough = std::max(room.enough, best.count);
+    room.is_optional = true;
+    Assignment other = place(room, ranges_with(in_flight_, margins), 0);
+    if (other.is_complete() && other.count <= room.enough) best = std::move(other);
+  }
+
+  /// As a last resort, a register is reused while a load that nothing reads is still on its way
+  /// there. A wait then comes before the new value.
+  Assignment place_with_waits(const Room& room) const {
+    const LiveRanges ranges = ranges_with({});
+    const std::vector<unsigned> pressure = find_pressure(routine_, ranges, room.file);
+    Assignment assignment = place(room, ranges, std::ranges::max(pressure));
+    if (assignment.is_complete()) return assignment;
+
+    const bool is_limited = limit_ && room.file != Sgpr && limit_->count == room.count;
+    const std::string reason = is_limited ? limit_->reason : strformat("{} has", processor_.name());
+    if (std::ranges::max(pressure) <= room.count) refuse_constraints(room, assignment.homeless);
+    refuse(ranges, {&room.file, 1}, pressure, {room.count, reason});
+  }
+
+  /// If the tuple has no place even with nothing live beside it, the encodings are to blame.
+  void refuse_constraints(Room room, Index homeless) const {
+    room.enough = room.count;
+    const LiveRanges none(uses_.variable_count(), {});
+    if (place_tuples(outline_.names, none, constraints_, room).is_complete()) return;
+    const Name* name = outline_.names.name_of(outline_.names.tuples()[homeless].first);
+    if (name == nullptr) return;
+    fail_at(name->where,
+            "no {} suits every instruction that uses '{}': their alignments, the banks of dual "
+            "instructions and the limit of {} rule each other out",
+            file_name(room.file), name->text, room.count);
+  }
+
+  [[noreturn]] void refuse(const LiveRanges& ranges, std::span<const RegisterFile> files,
+                           const std::vector<unsigned>& pressure, const VgprLimit& limit) const {
+    const auto peak = std::ranges::max_element(pressure);
+    const auto moment = static_cast<Moment>(peak - pressure.begin());
+    const std::string kind =
+        files.size() == 1 ? strformat("{}s", file_name(files[0])) : "VGPRs and AGPRs";
+    const std::string live = list_live(routine_, ranges, files, moment);
+    const char* where = routine_.items[item_at(moment)].where;
+    if (*peak > limit.count) {
+      fail_at(where, "{} {} are live here, and {} only {}: {}", *peak, kind, limit.reason,
+              limit.count, live);
+    }
+    fail_at(where,
+            "{} only {} {}, and no way was found to fit the tuples, their alignment and the "
+            "numbered registers into those; the most are live here, {}: {}",
+            limit.reason, limit.count, kind, *peak, live);
+  }
+
+  void check_total(const LiveRanges& ranges) const {
+    const unsigned vgprs = counts_[static_cast<size_t>(Vgpr)];
+    const unsigned agprs = counts_[static_cast<size_t>(Agpr)];
+    if (!limit_ || agprs == 0 || total_vgprs(processor_, agprs, vgprs) <= limit_->count) return;
+    std::vector<unsigned> pressure = find_pressure(routine_, ranges, Vgpr);
+    std::ranges::transform(pressure, find_pressure(routine_, ranges, Agpr), pressure.begin(),
+                           std::plus());
+    refuse(ranges, std::array{Vgpr, Agpr}, pressure, *limit_);
+  }
+
+  Routine& routine_;
+  Outline& outline_;
+  const Processor& processor_;
+  Messages& messages_;
+  Flow flow_;
+  Uses uses_;
+  std::optional<VgprLimit> limit_;
+  Constraints constraints_;
+  Liveness scalars_;
+  Liveness vectors_;
+  Occupations in_flight_;
+  std::array<unsigned, std::size(kRegisterFiles)> counts_{};
+};
+
+}  // namespace
+
+std::optional<VgprLimit> vgpr_limit(const Routine& routine) {
+  const Outline& outline = *routine.outline;
+  std::optional<VgprLimit> limit;
+  if (outline.max_vgprs) limit = {*outline.max_vgprs, "max_vgprs allows"};
+  if (!outline.group_size) return limit;
+
+  const Processor& processor = *routine.target.processor;
+  const Target& target = routine.kernel ? routine.kernel->target : routine.target;
+  const auto all = static_cast<unsigned>(
+      total_vgprs(processor, file_size(processor, Agpr), file_size(processor, Vgpr)));
+  unsigned count = all;
+  while (count > 1 && object::largest_workgroup(target, 0, count) < *outline.group_size) --count;
+  if (count == all || (limit && limit->count <= count)) return limit;
+  return VgprLimit{count, strformat("group_size={} allows", *outline.group_size)};
+}
+
+void allocate_registers(Routine& routine, Context& context) { Allocator(routine, context).run(); }
+
+}  // namespace wavesmith::lower

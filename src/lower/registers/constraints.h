@@ -1,0 +1,47 @@
+// What the instructions demand of the registers' numbers, besides that live values do not share
+// one.
+#pragma once
+
+#include "lower/registers/uses.h"
+
+namespace wavesmith::lower {
+
+/// Between the numbers of two variables. Either may be a numbered register.
+struct Relation {
+  enum class Kind : uint8_t {
+    OtherBank,     ///< They differ modulo `size`.
+    SameOrApart,   ///< Runs of `size` from each are the same registers, or share none.
+    Apart,         ///< They differ.
+    SameHighBits,  ///< They are among the same 256 VGPRs.
+    Alike,         ///< They are better the same, but need not be.
+  };
+
+  bool holds(unsigned first_number, unsigned second_number) const;
+
+  Kind kind;
+  uint8_t size = 1;
+  Variable first;
+  Variable second;
+};
+
+/// Where a tuple may start.
+struct Placement {
+  static constexpr unsigned kPeriod = 8;
+
+  uint8_t remainders = UINT8_MAX;  ///< A bit for each value of its number modulo kPeriod.
+  int highest = INT16_MAX;
+  int length = 0;  ///< Up to the last element that an instruction uses.
+};
+
+struct Constraints {
+  std::vector<Placement> placements;  ///< By tuple.
+  std::vector<Relation> relations;
+};
+
+/// Throws SourceError if two operands need a tuple aligned in ways that exclude each other.
+Constraints find_constraints(const Routine& routine, const Uses& uses);
+
+/// A generated move from an input register, which is dropped if the name is given that register.
+bool is_input_copy(const Item& item);
+
+}  // namespace wavesmith::lower

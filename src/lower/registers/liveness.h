@@ -1,0 +1,22 @@
+// Finds where each variable is live: some path has written it, and some path goes on to read it.
+#pragma once
+
+#include "lower/registers/paths.h"
+
+namespace wavesmith::lower {
+
+struct Liveness {
+  /// A variable occupies its register wherever another one's write could destroy its value, and at
+  /// each of its own writes.
+  Occupations occupations;
+
+  /// Items that read a variable which no path has written, in order of the variable.
+  std::vector<std::pair<Variable, Index>> unwritten_reads;
+};
+
+/// For the scalar registers on the paths of the wave, or else for the vector ones on those of a
+/// lane. Numbered registers count as written before the routine starts.
+Liveness find_liveness(const Uses& uses, std::span<const Segment> segments, const Paths& paths,
+                       bool of_scalars);
+
+}  // namespace wavesmith::lower

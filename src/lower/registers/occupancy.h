@@ -1,0 +1,63 @@
+// Which registers are taken at which times.
+#pragma once
+
+#include <bit>
+#include <bitset>
+#include <vector>
+
+namespace wavesmith::lower {
+
+/// A segment tree over the times, so that taking a register and asking for an interval each cost
+/// the logarithm of their number.
+template <size_t RegisterCount>
+class Occupancy {
+ public:
+  using Set = std::bitset<RegisterCount>;
+
+  explicit Occupancy(size_t times) : leaves_(std::bit_ceil(times)), nodes_(2 * leaves_) {}
+
+  /// From `first` to `last`, both included.
+  void take(size_t first, size_t last, size_t number) {
+    for_each_part(first, last, [&](size_t node) {
+      nodes_[node].always[number] = nodes_[node].sometimes[number] = true;
+    });
+    for_each_ancestor(first, last, [&](size_t node) { nodes_[node].sometimes[number] = true; });
+  }
+
+  Set taken(size_t first, size_t last) const {
+    Set set;
+    for_each_part(first, last, [&](size_t node) { set |= nodes_[node].sometimes; });
+    for_each_ancestor(first, last, [&](size_t node) { set |= nodes_[node].always; });
+    return set;
+  }
+
+ private:
+  struct Node {
+    Set always;
+    Set sometimes;
+  };
+
+  /// The fewest nodes that make up the interval.
+  template <typename Visit>
+  void for_each_part(size_t first, size_t last, Visit visit) const {
+    for (size_t low = leaves_ + first, end = leaves_ + last + 1; low < end; low /= 2, end /= 2) {
+      if (low % 2 != 0) visit(low++);
+      if (end % 2 != 0) visit(--end);
+    }
+  }
+
+  /// The nodes above its two ends, among which are all that it overlaps only in part.
+  template <typename Visit>
+  void for_each_ancestor(size_t first, size_t last, Visit visit) const {
+    for (size_t low = (leaves_ + first) / 2, high = (leaves_ + last) / 2; low > 0;
+         low /= 2, high /= 2) {
+      visit(low);
+      if (high != low) visit(high);
+    }
+  }
+
+  size_t leaves_;
+  std::vector<Node> nodes_;
+};
+
+}  // namespace wavesmith::lower

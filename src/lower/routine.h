@@ -1,0 +1,102 @@
+// A function as the list of instructions that the passes rewrite.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "lower/outline.h"
+#include "program/kernel.h"
+#include "syntax/expression_context.h"
+#include "syntax/instruction_parser.h"
+
+namespace wavesmith::lower {
+
+enum class Origin : uint8_t {
+  Source,
+  Data,    ///< Bytes that the source wrote as data. They are read as code, and never moved.
+  Pseudo,  ///< It holds the place of a pseudo-instruction, until the frame is known.
+  Generated,
+  FrameLoad,  ///< Generated too, but the source says when to wait for it.
+};
+
+struct Item {
+  Instruction instruction;
+  OperandFixup fixup;
+  const char* where = nullptr;
+  Symbol* label_after = nullptr;  ///< A label of generated code.
+
+  /// The item that it branches to. A branch lands on whatever is later put before that item.
+  Index target = kNoIndex;
+
+  /// Its entry in Outline::statements if it has named operands, or else in Outline::pseudos.
+  Index detail = kNoIndex;
+
+  /// The run of consecutive instructions that it belongs to. Labels and data lie between runs.
+  Index run = 0;
+
+  /// If its literal is relative to the last s_getpc_b64: the bytes between the two that the
+  /// expression allows for.
+  std::optional<int16_t> bytes_from_pc;
+
+  Origin origin = Origin::Source;
+  std::optional<Convention> callee;  ///< For the jump that a `call` ends with.
+  bool is_before_data = false;       ///< Words that are no instruction follow it.
+  bool cannot_be_relaxed = false;    ///< It is a branch, and that has been reported.
+
+  Opcode opcode() const { return instruction.form->opcode; }
+  bool is_generated() const { return origin == Origin::Generated || origin == Origin::FrameLoad; }
+  bool has_names() const { return detail != kNoIndex && origin != Origin::Pseudo; }
+
+  /// True if its branch target or its literal names a symbol other than `.`.
+  bool is_symbolic() const;
+};
+
+/// A .function, or plain code from one function's symbol to the next.
+struct Routine {
+  Target target;
+  bool is_kernel = false;
+  bool is_callable = false;
+  Outline* outline = nullptr;  ///< Null for plain code.
+  std::vector<Item> items;
+  std::vector<Index> runs;  ///< All that it had at first. A pass may leave one without items.
+
+  /// For an HSA kernel: as much of its descriptor and metadata as the analyses ask for.
+  std::optional<program::Kernel> kernel;
+
+  bool is_managed() const { return outline != nullptr && outline->is_managed(); }
+};
+
+/// Takes the errors and warnings of the passes.
+class Messages : public WarningSink {
+ public:
+  virtual void error(const char* where, std::string message) = 0;
+  virtual bool has_errors() const = 0;
+};
+
+/// What all the routines of a source share.
+struct Context {
+  ExpressionContext& expressions;
+  Messages& messages;
+  uint64_t room;  ///< The bytes of memory that generated code may still take.
+  unsigned long_jumps = 0;
+};
+
+/// The routine as the analyses take it, with one step for each item. It is a view, which an edit
+/// of the routine outdates.
+class Flow final : private analysis::Surroundings {
+ public:
+  Flow(const Routine& routine, ExpressionContext& expressions);
+  Flow(const Flow&) = delete;
+  Flow& operator=(const Flow&) = delete;
+
+  analysis::Function& function() { return function_; }
+
+ private:
+  std::optional<uint32_t> literal(analysis::Address place, uint32_t stored) const override;
+
+  const Routine& routine_;
+  ExpressionContext& expressions_;
+  analysis::Function function_;
+};
+
+}  // namespace wavesmith::lower

@@ -1,0 +1,311 @@
+// The source's own waits stay, and count. One is added only where something is still in flight that
+// must not be.
+#include "lower/waits/automatic.h"
+
+#include <algorithm>
+
+#include "analysis/data_flow.h"
+#include "analysis/loops.h"
+#include "analysis/memory_order.h"
+#include "analysis/memory_roles.h"
+#include "analysis/wait_tracker.h"
+#include "lower/waits/insertion.h"
+
+namespace wavesmith::lower {
+namespace {
+
+using analysis::Block;
+using analysis::Claim;
+using analysis::Function;
+using analysis::Role;
+using analysis::Scoreboard;
+using analysis::Step;
+
+/// A number that no register has. A claim on it stands for the last access to LDS.
+constexpr Register kLds = reg::kScc + 1;
+
+/// A wait goes before an item, or after it and before the label of the next.
+struct Place {
+  Index item;
+  bool is_after = false;
+
+  auto operator<=>(const Place&) const = default;
+};
+
+struct PlacedWait {
+  Place place;
+  Wait wait;
+};
+
+using Waits = std::map<Place, Wait>;
+
+std::optional<Wait> stated_wait(const Counters& counters, const Step& step) {
+  return step.shape().is(Trait::Salu, Trait::Interpolation) ? counters.wait_of(step.instruction)
+                                                            : std::nullopt;
+}
+
+/// Which registers each loop uses, with the loops within it.
+class LoopUses {
+ public:
+  explicit LoopUses(const Function& function)
+      : nest_(find_loops(function)), loops_(nest_.loops.size()) {
+    for (const Index block : function.order) {
+      if (nest_.innermost[block] == kNoIndex) continue;
+      Sets& sets = loops_[nest_.innermost[block]];
+      for (Index index = function.blocks[block].first; index < function.blocks[block].end;
+           ++index) {
+        const bool loads = !function.steps[index].shape().is(Trait::Valu, Trait::Salu);
+        for (const analysis::Access& access : function.accesses(index)) {
+          (loads && access.writes ? sets.loaded : sets.used).insert(access.first, access.count);
+        }
+      }
+    }
+    for (Index loop = 0; loop < loops_.size(); ++loop) {
+      const Index parent = nest_.loops[loop].parent;
+      if (parent == kNoIndex) continue;
+      loops_[parent].used.join(loops_[loop].used);
+      loops_[parent].loaded.join(loops_[loop].loaded);
+    }
+  }
+
+  bool empty() const { return loops_.empty(); }
+
+  /// The innermost loop around a block; kNoIndex if there is none.
+  Index loop_of(Index block) const { return nest_.innermost[block]; }
+
+  bool contains(Index loop, Index block) const {
+    Index inner = loop_of(block);
+    while (inner < loop) inner = nest_.loops[inner].parent;
+    return inner == loop;
+  }
+
+  /// Within a loop, a wait for what was loaded before it would run in every turn, and would also
+  /// wait for the loop's own loads. So it goes before the loop, unless the loop loads the same
+  /// register again, as a pipeline does.
+  Wait wait_before(Index from, Index to, const Scoreboard& board) const {
+    Wait wait;
+    const Index loop = to == kNoIndex ? kNoIndex : loop_of(to);
+    if (loop == kNoIndex || contains(loop, from)) return wait;
+    for (const Claim& claim : board.claims()) {
+      if (claim.kind != Claim::Kind::Source && loops_[loop].used.meets(claim.first, claim.count) &&
+          !loops_[loop].loaded.meets(claim.first, claim.count) &&
+          !analysis::is_expert_counter(claim.position.event.counter)) {
+        wait.require(claim.position.event.counter, claim.position.later);
+      }
+    }
+    return wait;
+  }
+
+ private:
+  struct Sets {
+    RegisterSet used;
+    RegisterSet loaded;
+  };
+
+  analysis::LoopNest nest_;
+  std::vector<Sets> loops_;
+};
+
+/// Finds the waits for registers, and for LDS at barriers, given some that are there already.
+class WaitSearch {
+ public:
+  WaitSearch(const Function& function, const LoopUses& loops, const Waits& given)
+      : function_(function), loops_(loops), given_(given), tracker_(function.target) {}
+
+  /// With those of the given ones that have anything to wait for.
+  Waits run(bool keeps_given) {
+    keeps_given_ = keeps_given;
+    analysis::find_forward<Scoreboard>(
+        function_, found_, [this](const Block& block, Scoreboard& board) { visit(block, board); });
+    Waits waits;
+    for (const auto& [place, wait] : found_) analysis::strengthen(waits[place], wait);
+    return waits;
+  }
+
+ private:
+  void visit(const Block& block, Scoreboard& board) {
+    next_given_ = given_.lower_bound({block.first});
+    for (Index index = block.first; index < block.end; ++index) {
+      apply_given({index}, board);
+      visit(index, board);
+    }
+    const auto number = static_cast<Index>(&block - function_.blocks.data());
+    const Place exit{block.end - 1, block.taken == kNoIndex};
+    apply_given({block.end - 1, true}, board);
+    for (const Index next : block.successors()) {
+      add(exit, loops_.wait_before(number, next, board), board);
+    }
+  }
+
+  void add(Place place, const Wait& wait, Scoreboard& board) {
+    if (wait.empty()) return;
+    found_.push_back({place, wait});
+    board.wait(wait);
+  }
+
+  void apply_given(Place place, Scoreboard& board) {
+    if (next_given_ == given_.end() || next_given_->first != place) return;
+    const Wait& wait = next_given_++->second;
+    Wait useful;
+    for (const Claim& claim : board.claims()) {
+      for (const analysis::Position& position : {claim.position, claim.completion}) {
+        const Counter counter = position.event.counter;
+        if (position.is_reached_by(wait)) useful.require(counter, wait[counter]);
+      }
+    }
+    add(place, keeps_given_ ? wait : useful, board);
+  }
+
+  void visit(Index index, Scoreboard& board) {
+    const Step& step = function_.steps[index];
+    const std::span<const analysis::Access> accesses = function_.accesses(step);
+    if (step.shape().is(Trait::Valu) && !step.shape().is(Trait::Interpolation) &&
+        !board.expert_mode && !board.may_be_claimed(accesses)) {
+      return;
+    }
+    if (const std::optional<Wait> wait = stated_wait(tracker_.counters(), step)) board.wait(*wait);
+    const analysis::IssuedInstruction issued{
+        step.instruction, accesses, counter_events(function_.target, step.instruction), index};
+    if (const auto missing = tracker_.admit(issued, board))
+      found_.push_back({{index}, missing->wait});
+    const Role role = role_of(function_, step);
+    if (role == Role::Barrier || role == Role::BarrierSignal || role == Role::OtherSignal) {
+      add({index}, wait_at_barrier(index, board), board);
+    }
+    if (step.shape().is(Trait::Calls)) board.clear();  // A callee waits for everything.
+    tracker_.issue(issued, board);
+    const bool uses_lds = role == Role::Lds && !is_copy(analysis::lds_use_of(step));
+    if (const CounterEvent event = uses_lds ? issued.events.done : issued.events.through_lds) {
+      board.add({.first = kLds, .count = 1, .position = {event}, .form = step.instruction.form});
+    }
+  }
+
+  /// Other waves go on to use LDS after a barrier. If the source waits for LDS right before it, it
+  /// has said how much may stay in flight.
+  Wait wait_at_barrier(Index barrier, const Scoreboard& board) const {
+    const Counters& counters = tracker_.counters();
+    Wait wait;
+    for (Index index = barrier; index-- > 0 && function_.steps[index].shape().is(Trait::Salu);) {
+      const std::optional<Wait> stated = stated_wait(counters, function_.steps[index]);
+      if (!stated) break;
+      if ((*stated)[Counter::Share] < counters.capacity(Counter::Share)) return wait;
+    }
+    for (const Claim& claim : board.claims()) {
+      if (claim.first == kLds) wait.require(claim.position.event.counter, claim.position.later);
+    }
+    return wait;
+  }
+
+  const Function& function_;
+  const LoopUses& loops_;
+  const Waits& given_;
+  analysis::WaitTracker tracker_;
+  Waits::const_iterator next_given_;
+  bool keeps_given_ = false;
+  std::vector<PlacedWait> found_;
+};
+
+/// Picks, of the accesses that are in flight where `check` would report them, those to wait for.
+class OrderPolicy {
+ public:
+  OrderPolicy(const Routine& routine, const Function& function)
+      : function_(function), loops_(function) {
+    const Counters counters(*function.target.processor);
+    for (Index index = 0; index < function.steps.size(); ++index) {
+      if (routine.items[index].is_generated()) continue;
+      const std::optional<Wait> wait = stated_wait(counters, function.steps[index]);
+      for (size_t number = 0; wait && number < kCounterCount; ++number) {
+        const auto counter = static_cast<Counter>(number);
+        if ((*wait)[counter] < counters.capacity(counter)) stated_[number].push_back(index);
+      }
+    }
+  }
+
+  bool needs_wait(const analysis::Disorder& disorder) const {
+    using enum analysis::Disorder::Kind;
+    if (disorder.wait.empty()) return false;
+    if (disorder.is_certain || (disorder.kind != CopyAtUse && disorder.kind != LdsAtBarrier)) {
+      return true;
+    }
+    const Step& cause = function_.steps[disorder.cause];
+    return is_copy(analysis::lds_use_of(cause)) && !is_left_to_source(disorder);
+  }
+
+ private:
+  /// Where addresses are unknown, only the source can tell one buffer of a pipeline from the next.
+  /// It does so by waiting for the copy's counter itself: in the loop of the doubtful use, or else
+  /// between the copy and that use.
+  bool is_left_to_source(const analysis::Disorder& disorder) const {
+    const Instruction& copy = function_.steps[disorder.cause].instruction;
+    const Counter counter = counter_events(function_.target, copy).done.counter;
+    const Index loop = loops_.loop_of(function_.block_of(disorder.step));
+    return std::ranges::any_of(stated_[static_cast<size_t>(counter)], [&](Index wait) {
+      if (loop != kNoIndex) return loops_.contains(loop, function_.block_of(wait));
+      return disorder.cause < wait && wait < disorder.step;
+    });
+  }
+
+  const Function& function_;
+  LoopUses loops_;
+  std::array<std::vector<Index>, kCounterCount> stated_;  ///< The source's waits, by counter.
+};
+
+/// A search goes on as if each wait that it finds were there. In a loop it may find one in a later
+/// turn that makes an earlier find needless, so a second search drops those.
+Waits find_register_waits(const Function& function, const Waits& for_order) {
+  const LoopUses loops(function);
+  Waits waits = WaitSearch(function, loops, for_order).run(true);
+  if (!loops.empty()) waits = WaitSearch(function, loops, waits).run(false);
+  for (const auto& [place, wait] : for_order) analysis::strengthen(waits[place], wait);
+  return waits;
+}
+
+/// Gives the old index of the item that each new one is, or stands at.
+std::vector<Place> insert(Routine& routine, const Waits& waits) {
+  const Counters counters(*routine.target.processor);
+  std::vector<Place> origins;
+  Edits edits;
+  auto next = waits.begin();
+  for (Index index = 0; index < routine.items.size(); ++index) {
+    origins.push_back({index});
+    for (; next != waits.end() && next->first.item == index; ++next) {
+      const Instructions instructions = counters.instructions_for(next->second);
+      require_room(routine, index);
+      next->first.is_after ? edits.insert_after(index, instructions)
+                           : edits.insert_before(index, instructions);
+      origins.insert(origins.end(), instructions.size(), {index});
+    }
+  }
+  edits.apply(routine);
+  return origins;
+}
+
+}  // namespace
+
+// Whether an access is still in flight at a barrier depends on the waits for registers, and a wait
+// for such an access may in turn make one of those needless. So they are found again.
+void add_automatic_waits(Routine& routine, Context& context) {
+  Flow bare(routine, context.expressions);
+  const bool orders_memory =
+      analysis::may_have_disorders(bare.function(), routine.kernel ? &*routine.kernel : nullptr);
+  for (Waits for_order;;) {
+    const Waits waits = find_register_waits(bare.function(), for_order);
+    if (!orders_memory) return void(insert(routine, waits));
+
+    Routine trial = routine;
+    const std::vector<Place> origins = insert(trial, waits);
+    Flow flow(trial, context.expressions);
+    const OrderPolicy policy(trial, flow.function());
+    bool has_added = false;
+    for (const analysis::Disorder& disorder :
+         find_disorders(flow.function(), trial.kernel ? &*trial.kernel : nullptr)) {
+      if (!policy.needs_wait(disorder)) continue;
+      has_added |= analysis::strengthen(for_order[origins[disorder.step]], disorder.wait);
+    }
+    if (has_added) continue;
+    routine.items = std::move(trial.items);
+    return;
+  }
+}
+
+}  // namespace wavesmith::lower
