@@ -111,12 +111,16 @@ conformance: program corpus
 	python3 -m conformance.rocrand $(PROGRAM)
 	python3 -m conformance.cut_waits $(PROGRAM)
 	python3 -m conformance.chains $(PROGRAM)
+	python3 -m conformance.named_programs $(PROGRAM)
+	$(COMPILE)
+	PYTHONPATH=$(BUILD)/python python3 -m conformance.named_kernels
 
 bench: program corpus
 	python3 -m bench.speed $(PROGRAM)
 	python3 -m bench.library $(PROGRAM)
 	python3 -m bench.checker $(PROGRAM)
 	python3 -m bench.batch $(PROGRAM)
+	python3 -m bench.names $(PROGRAM)
 	python3 -m bench.scaling $(PROGRAM)
 	python3 -m bench.emulator $(PROGRAM) $(if $(AITER),--aiter $(AITER))
 	$(if $(AITER),python3 -m bench.estimate $(PROGRAM) $(AITER))

@@ -26,7 +26,13 @@ add_test(NAME PythonRun COMMAND ${numpy_python} -B ${tests}/python/run_test.py)
 add_test(NAME PythonDebugging COMMAND ${numpy_python} -B ${tests}/python/debugging_test.py)
 add_test(NAME PythonProfile COMMAND Python3::Interpreter -B ${tests}/python/profile_test.py)
 add_test(NAME Examples COMMAND ${numpy_python} -B ${tests}/python/examples_test.py)
-set_tests_properties(Python PythonRun PythonDebugging PythonProfile Examples PROPERTIES ENVIRONMENT
+add_test(NAME PythonGenerators COMMAND Python3::Interpreter -B ${tests}/python/generators_test.py)
+add_test(NAME NamedKernels WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND Python3::Interpreter -B
+         -m conformance.named_kernels gfx942 gfx1201 --seeds 1 --suites random,cooperative)
+find_program(CLANG_22 clang-22)
+set_tests_properties(NamedKernels PROPERTIES DISABLED $<NOT:$<BOOL:${CLANG_22}>>)
+set_tests_properties(Python PythonRun PythonDebugging PythonProfile PythonGenerators NamedKernels Examples
+  PROPERTIES ENVIRONMENT
   "PYTHONPATH=${PROJECT_BINARY_DIR}/python;WAVESMITH=$<TARGET_FILE:wavesmith>")
 add_test(NAME Installed COMMAND Python3::Interpreter -B ${tests}/packaging/installed_test.py
                                 --build ${PROJECT_BINARY_DIR})

@@ -123,7 +123,9 @@ class Program:
     def load(self) -> None:
         address, size = self.address(), self.rng.choice([1, 2, 4])
         width = f"x{size}" if size > 1 else ""
-        self.emit(f"global_load_dword{width} {self.define(self.fresh('v', size))}, {address}, table")
+        self.emit(
+            f"global_load_dword{width} {self.define(self.fresh('v', size))}, {address}, table"
+        )
 
     def load_half(self) -> None:
         address = self.address()

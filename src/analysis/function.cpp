@@ -26,33 +26,57 @@ class GraphBuilder {
 
   void build_from_bytes() {
     decode_steps();
-    build(false);
+    find_targets();
+    connect_blocks();
   }
 
-  void build_from_steps(bool targets_are_set) {
-    constexpr size_t kUsualAccesses = 4;
-    function_.all_accesses.reserve(steps_.size() * kUsualAccesses);
-    if (!steps_.empty()) step_of_word_.resize(steps_.back().end_offset() / kWord, kNoIndex);
-    AccessReader reader(function_.target);
-    for (Index index = 0; index < steps_.size(); ++index) note_step(index, reader);
-    build(targets_are_set);
+  void build_from_steps() {
+    number_words();
+    read_accesses();
+    mark_targets();
+    connect_blocks();
+  }
+
+  /// Only a computed jump needs to know what the instructions read and write.
+  void find_targets_of_steps() {
+    number_words();
+    const auto is_computed = [this](const Step& step) {
+      return step.shape().is(Trait::Jumps, Trait::Calls) && !branch_destination(function_, step);
+    };
+    if (std::ranges::any_of(steps_, is_computed)) read_accesses();
+    find_targets();
   }
 
  private:
-  void build(bool targets_are_set) {
-    if (steps_.empty()) return;
+  void find_targets() {
     starts_block_.resize(steps_.size() + 1);
-    const Index second_entry = find_second_entry();
-    targets_are_set ? mark_targets() : find_branch_targets();
+    second_entry_ = find_second_entry();
+    find_branch_targets();
     if (has_computed_jumps_) find_computed_targets();
-    cut_blocks();
-    order_blocks(second_entry);
   }
 
-  void note_step(Index index, AccessReader& reader) {
+  void connect_blocks() {
+    if (steps_.empty()) return;
+    cut_blocks();
+    order_blocks(second_entry_);
+  }
+
+  void number_words() {
+    if (!steps_.empty()) step_of_word_.resize(steps_.back().end_offset() / kWord, kNoIndex);
+    for (Index index = 0; index < steps_.size(); ++index) {
+      step_of_word_[steps_[index].offset / kWord] = index;
+    }
+  }
+
+  void read_accesses() {
+    constexpr size_t kUsualAccesses = 5;
+    function_.all_accesses.reserve(steps_.size() * kUsualAccesses);
+    AccessReader reader(function_.target);
+    for (Step& step : steps_) read_accesses(step, reader);
+  }
+
+  void read_accesses(Step& step, AccessReader& reader) {
     std::vector<Access>& accesses = function_.all_accesses;
-    Step& step = steps_[index];
-    step_of_word_[step.offset / kWord] = index;
     step.first_access = accesses.size();
     reader.append(step.instruction, accesses);
     step.access_count = accesses.size() - step.first_access;
@@ -72,12 +96,15 @@ class GraphBuilder {
         continue;
       }
       step.offset = offset;
-      note_step(steps_.size() - 1, reader);
+      step_of_word_[offset / kWord] = steps_.size() - 1;
+      read_accesses(step, reader);
       offset = step.end_offset();
     }
   }
 
   void mark_targets() {
+    starts_block_.resize(steps_.size() + 1);
+    second_entry_ = find_second_entry();
     for (const Step& step : steps_) {
       if (step.target != kNoIndex) starts_block_[step.target] = true;
     }
@@ -183,6 +210,7 @@ class GraphBuilder {
   std::vector<Step>& steps_;
   std::vector<Index> step_of_word_;
   std::vector<bool> starts_block_;
+  Index second_entry_ = kNoIndex;
   bool has_computed_jumps_ = false;
 };
 
@@ -192,10 +220,16 @@ Function::Function(const Target& target, const Code& code) : target(target), cod
   GraphBuilder(*this).build_from_bytes();
 }
 
-Function::Function(const Target& target, const Code& code, std::vector<Step> steps,
-                   bool targets_are_set)
+Function::Function(const Target& target, const Code& code, std::vector<Step> steps)
     : target(target), code(code), steps(std::move(steps)) {
-  GraphBuilder(*this).build_from_steps(targets_are_set);
+  GraphBuilder(*this).build_from_steps();
+}
+
+void find_targets(const Target& target, const Code& code, std::vector<Step>& steps) {
+  Function function(target, code, {});
+  function.steps = std::move(steps);
+  GraphBuilder(function).find_targets_of_steps();
+  steps = std::move(function.steps);
 }
 
 bool Function::returns(const Step& step) const {

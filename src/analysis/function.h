@@ -85,9 +85,8 @@ struct Function {
   /// Words that do not decode are passed over, and no path leads through them.
   Function(const Target& target, const Code& code);
 
-  /// For instructions that are not in `code` as bytes. Each has its offset, and may have its
-  /// target. Unless `targets_are_set`, they are found as for any other code.
-  Function(const Target& target, const Code& code, std::vector<Step> steps, bool targets_are_set);
+  /// For instructions that are not in `code` as bytes. Each has its offset and its target.
+  Function(const Target& target, const Code& code, std::vector<Step> steps);
 
   std::span<const Access> accesses(const Step& step) const {
     return {all_accesses.data() + step.first_access, step.access_count};
@@ -114,6 +113,9 @@ struct Function {
   std::vector<Access> all_accesses;
   std::vector<Index> all_predecessors;
 };
+
+/// Sets the targets of instructions that have only their offsets.
+void find_targets(const Target& target, const Code& code, std::vector<Step>& steps);
 
 /// True for what alignment fills with: s_nop, s_code_end or zeros.
 bool is_padding(const Step& step);

@@ -47,7 +47,7 @@ Flow::Flow(const Routine& routine, ExpressionContext& expressions)
                  .is_kernel = routine.is_kernel,
                  .surroundings = this,
                  .is_callable = routine.is_callable},
-                steps_of(routine), true) {}
+                steps_of(routine)) {}
 
 std::optional<uint32_t> Flow::literal(analysis::Address place, uint32_t stored) const {
   const std::vector<Step>& steps = function_.steps;

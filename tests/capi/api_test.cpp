@@ -163,6 +163,20 @@ TEST(Api, FindingsCanBeHeldAgainstABaseline) {
   EXPECT_THAT(std::string(worse.data()), HasSubstr(R"("ruleId":"wait-before-read")"));
 }
 
+TEST(Api, ExpandsListsAndComparesNamedSource) {
+  const std::string named = R"(
+    .amdgcn_target "amdgcn-amd-amdhsa--gfx942"
+    .function k, kernel
+      .vgpr x
+      v_not_b32 x, item_id_x
+      return
+    .end_function)";
+  const std::string plain(wavesmith::expand(named).data());
+  EXPECT_THAT(plain, HasSubstr("v_not_b32_e32 v0, v0"));
+  EXPECT_THAT(std::string(wavesmith::list_instructions(named).data()), HasSubstr(R"("name":"x")"));
+  EXPECT_EQ(wavesmith::diff(named, plain).data(), "");
+}
+
 TEST(Api, NoFileIsReadUnlessAskedFor) {
   const std::string path = WAVESMITH_SOURCE_DIR "/examples/saxpy.s";
   EXPECT_THAT(refusal(".include \"" + path + '"', {}).messages(), HasSubstr("cannot find"));

@@ -17,7 +17,9 @@ constexpr uint32_t kWord = 4;
 class RoutineBuilder {
  public:
   RoutineBuilder(const CodeRange& range, Image& image, Reporter& reporter)
-      : range_(range), image_(image), reporter_(reporter) {}
+      : range_(range), image_(image), reporter_(reporter) {
+    steps_.reserve(range.code.bytes.size() / kWord);
+  }
 
   void add(const Run& run) {
     const uint32_t start = image_.address_of(run) - range_.code.address;
@@ -38,15 +40,15 @@ class RoutineBuilder {
 
   std::vector<Item> finish() && {
     read_data(range_.code.bytes.size());
-    const analysis::Function function(*range_.target, range_.code, std::move(steps_), false);
+    analysis::find_targets(*range_.target, range_.code, steps_);
     std::vector<Item> items;
-    items.reserve(function.steps.size());
-    std::vector<Index> item_of(function.steps.size());
-    const std::vector<bool> is_kept = find_kept_steps(function);
+    items.reserve(steps_.size());
+    std::vector<Index> item_of(steps_.size());
+    const std::vector<bool> is_kept = find_kept_steps();
     const char* where = range_.outline != nullptr ? range_.outline->where : nullptr;
-    for (Index index = 0; index < function.steps.size(); ++index) {
+    for (Index index = 0; index < steps_.size(); ++index) {
       if (!is_kept[index]) continue;
-      const Step& step = function.steps[index];
+      const Step& step = steps_[index];
       item_of[index] = items.size();
       Item& item = items.emplace_back(
           recorded_[index] != nullptr
@@ -54,8 +56,8 @@ class RoutineBuilder {
               : Item{.instruction = step.instruction, .where = where, .origin = Origin::Data});
       where = item.where;
       item.target = step.target;
-      item.is_before_data = index + 1 < function.steps.size() &&
-                            function.steps[index + 1].offset != step.end_offset();
+      item.is_before_data =
+          index + 1 < steps_.size() && steps_[index + 1].offset != step.end_offset();
     }
     for (Item& item : items) {
       if (item.target != kNoIndex) item.target = item_of[item.target];
@@ -86,18 +88,22 @@ class RoutineBuilder {
   }
 
   /// A .fill may repeat one instruction without end. No hazard spans more copies than are kept.
-  std::vector<bool> find_kept_steps(const analysis::Function& function) const {
+  std::vector<bool> find_kept_steps() const {
     constexpr unsigned kMostCopies = 64;
-    const std::vector<Step>& steps = function.steps;
-    std::vector<bool> is_kept(steps.size(), true);
+    std::vector<bool> is_target(steps_.size());
+    for (const Step& step : steps_) {
+      if (step.target != kNoIndex) is_target[step.target] = true;
+    }
+    const auto repeats = [&](Index index) {
+      return recorded_[index] == nullptr && !is_target[index] && steps_[index].target == kNoIndex &&
+             steps_[index].offset == steps_[index - 1].end_offset() &&
+             steps_[index].instruction.bits == steps_[index - 1].instruction.bits;
+    };
+    std::vector<bool> is_kept(steps_.size(), true);
     unsigned copies = 0;
-    for (const analysis::Block& block : function.blocks) {
-      for (Index index = block.first + 1; index + 1 < block.end; ++index) {
-        const bool repeats = recorded_[index] == nullptr && steps[index].target == kNoIndex &&
-                             steps[index].instruction.bits == steps[index - 1].instruction.bits;
-        copies = repeats ? copies + 1 : 0;
-        is_kept[index] = copies < kMostCopies;
-      }
+    for (Index index = 1; index + 1 < steps_.size(); ++index) {
+      copies = repeats(index) ? copies + 1 : 0;
+      is_kept[index] = copies < kMostCopies || !repeats(index + 1);
     }
     return is_kept;
   }

@@ -43,7 +43,9 @@ Effect effect_of(const Use& use, bool is_active) {
 class Cells {
  public:
   Cells(const Uses& uses, bool of_scalars)
-      : first_(uses.variable_count(), kNoIndex), is_halved_(uses.variable_count()) {
+      : of_scalars_(of_scalars),
+        first_(uses.variable_count(), kNoIndex),
+        is_halved_(uses.variable_count()) {
     const auto is_half = [](uint8_t halves) { return halves == kLowHalf || halves == kHighHalf; };
     for (Index item = 0; item < uses.item_count(); ++item) {
       for (const Use& use : uses[item]) {
@@ -62,7 +64,7 @@ class Cells {
 
   template <typename Visit>
   void for_each(const Use& use, uint8_t halves, Visit visit) const {
-    if (halves == 0) return;
+    if (halves == 0 || use.is_scalar != of_scalars_) return;
     for (Variable variable = use.first; variable < use.end(); ++variable) {
       const Cell low = first_[variable];
       if (low == kNoIndex) continue;
@@ -82,6 +84,7 @@ class Cells {
     }
   }
 
+  bool of_scalars_;
   std::vector<Cell> first_;
   std::vector<bool> is_halved_;
   std::vector<Variable> variables_;
@@ -142,6 +145,7 @@ class Solver {
         cells_(uses, of_scalars),
         summaries_((cells_.size() + kWordBits - 1) / kWordBits),
         writes_inactive_(segments.size()),
+        last_occupation_(cells_.size(), kNoIndex),
         summary_of_(segments.size()),
         nodes_(paths.nodes.size()),
         is_reached_(segments.size()),
@@ -327,8 +331,18 @@ class Solver {
     reached_.clear();
   }
 
+  /// A register that is updated again and again keeps a single interval.
   void occupy(Cell cell, Moment start, Moment end) {
-    result_.occupations.push_back({cells_.variable(cell), {start, end}});
+    Occupations& all = result_.occupations;
+    if (const Index last = last_occupation_[cell]; last != kNoIndex) {
+      Interval& interval = all[last].interval;
+      if (start <= interval.end && interval.start <= end) {
+        interval = {std::min(start, interval.start), std::max(end, interval.end)};
+        return;
+      }
+    }
+    last_occupation_[cell] = all.size();
+    all.push_back({cells_.variable(cell), {start, end}});
   }
 
   const Summary& summary_at(Cell cell, Index segment) {
@@ -393,6 +407,7 @@ class Solver {
   std::vector<Index> earliest_;
   std::vector<std::vector<Summary>> summaries_;  ///< By word, and then in the order of segments.
   std::vector<bool> writes_inactive_;            ///< By segment.
+  std::vector<Index> last_occupation_;           ///< By cell.
   Liveness result_;
 
   // For the word that is being solved.

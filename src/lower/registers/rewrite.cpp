@@ -162,11 +162,11 @@ PlacedNames names_in(const Outline& outline, const Item& item) {
   return found;
 }
 
-Index element_behind(const Outline& outline, const Item& item, Register number) {
-  Index found = kNoIndex;
+std::vector<Index> elements_behind(const Outline& outline, const Item& item, Register number) {
+  std::vector<Index> found;
   for_each_named(outline, item, [&](Index element, unsigned count) {
     const Register first = outline.names.place_of(element);
-    if (number >= first && number < first + count) found = element + (number - first);
+    if (number >= first && number < first + count) found.push_back(element + (number - first));
   });
   return found;
 }

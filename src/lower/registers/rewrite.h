@@ -12,7 +12,7 @@ void rewrite_names(Routine& routine, Context& context);
 /// The names among an item's operands, each once, after allocation.
 PlacedNames names_in(const Outline& outline, const Item& item);
 
-/// The element that an item means by this register; kNoIndex if it gives that by number.
-Index element_behind(const Outline& outline, const Item& item, Register number);
+/// The named elements that an item's operands have in this register, with the result's first.
+std::vector<Index> elements_behind(const Outline& outline, const Item& item, Register number);
 
 }  // namespace wavesmith::lower

@@ -3,12 +3,14 @@
 #include "lower/waits/automatic.h"
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/data_flow.h"
 #include "analysis/loops.h"
 #include "analysis/memory_order.h"
 #include "analysis/memory_roles.h"
 #include "analysis/wait_tracker.h"
+#include "generated/opcodes.h"
 #include "lower/waits/insertion.h"
 
 namespace wavesmith::lower {
@@ -23,6 +25,9 @@ using analysis::Step;
 
 /// A number that no register has. A claim on it stands for the last access to LDS.
 constexpr Register kLds = reg::kScc + 1;
+
+/// Likewise for the last access to global memory.
+constexpr Register kMemory = kLds + 1;
 
 /// A wait goes before an item, or after it and before the label of the next.
 struct Place {
@@ -42,6 +47,27 @@ using Waits = std::map<Place, Wait>;
 std::optional<Wait> stated_wait(const Counters& counters, const Step& step) {
   return step.shape().is(Trait::Salu, Trait::Interpolation) ? counters.wait_of(step.instruction)
                                                             : std::nullopt;
+}
+
+bool is_barrier(Role role) {
+  return role == Role::Barrier || role == Role::BarrierSignal || role == Role::OtherSignal;
+}
+
+/// The barriers whose next memory instruction invalidates a cache. That only makes sense if the
+/// waves share data through global memory, so their accesses to it must finish first.
+std::set<Index> find_memory_barriers(const Function& function) {
+  std::set<Index> found;
+  Index barrier = kNoIndex;
+  for (Index index = 0; index < function.steps.size(); ++index) {
+    const Step& step = function.steps[index];
+    if (step.shape().is(Trait::Valu)) continue;
+    const Role role = role_of(function, step);
+    const bool invalidates = role == Role::Invalidate || step.opcode() == Opcode::BufferGl0Inv;
+    if (invalidates && barrier != kNoIndex) found.insert(barrier);
+    if (is_barrier(role)) barrier = index;
+    if (step.shape().is(Trait::Vmem, Trait::DataShare)) barrier = kNoIndex;
+  }
+  return found;
 }
 
 /// Which registers each loop uses, with the loops within it.
@@ -110,7 +136,11 @@ class LoopUses {
 class WaitSearch {
  public:
   WaitSearch(const Function& function, const LoopUses& loops, const Waits& given)
-      : function_(function), loops_(loops), given_(given), tracker_(function.target) {}
+      : function_(function),
+        loops_(loops),
+        given_(given),
+        memory_barriers_(find_memory_barriers(function)),
+        tracker_(function.target) {}
 
   /// With those of the given ones that have anything to wait for.
   Waits run(bool keeps_given) {
@@ -169,36 +199,48 @@ class WaitSearch {
     if (const auto missing = tracker_.admit(issued, board))
       found_.push_back({{index}, missing->wait});
     const Role role = role_of(function_, step);
-    if (role == Role::Barrier || role == Role::BarrierSignal || role == Role::OtherSignal) {
-      add({index}, wait_at_barrier(index, board), board);
-    }
+    if (is_barrier(role)) add({index}, wait_at_barrier(index, board), board);
+    if (memory_barriers_.contains(index)) add({index}, wait_for(kMemory, board), board);
     if (step.shape().is(Trait::Calls)) board.clear();  // A callee waits for everything.
     tracker_.issue(issued, board);
     const bool uses_lds = role == Role::Lds && !is_copy(analysis::lds_use_of(step));
     if (const CounterEvent event = uses_lds ? issued.events.done : issued.events.through_lds) {
       board.add({.first = kLds, .count = 1, .position = {event}, .form = step.instruction.form});
     }
+    const bool uses_memory = role == Role::Load || role == Role::FlagLoad || role == Role::Store ||
+                             role == Role::FlagStore;
+    if (uses_memory && !memory_barriers_.empty() && issued.events.done) {
+      board.add({.first = kMemory,
+                 .count = 1,
+                 .position = {issued.events.done},
+                 .form = step.instruction.form});
+    }
+  }
+
+  static Wait wait_for(Register marker, const Scoreboard& board) {
+    Wait wait;
+    for (const Claim& claim : board.claims()) {
+      if (claim.first == marker) wait.require(claim.position.event.counter, claim.position.later);
+    }
+    return wait;
   }
 
   /// Other waves go on to use LDS after a barrier. If the source waits for LDS right before it, it
   /// has said how much may stay in flight.
   Wait wait_at_barrier(Index barrier, const Scoreboard& board) const {
     const Counters& counters = tracker_.counters();
-    Wait wait;
     for (Index index = barrier; index-- > 0 && function_.steps[index].shape().is(Trait::Salu);) {
       const std::optional<Wait> stated = stated_wait(counters, function_.steps[index]);
       if (!stated) break;
-      if ((*stated)[Counter::Share] < counters.capacity(Counter::Share)) return wait;
+      if ((*stated)[Counter::Share] < counters.capacity(Counter::Share)) return {};
     }
-    for (const Claim& claim : board.claims()) {
-      if (claim.first == kLds) wait.require(claim.position.event.counter, claim.position.later);
-    }
-    return wait;
+    return wait_for(kLds, board);
   }
 
   const Function& function_;
   const LoopUses& loops_;
   const Waits& given_;
+  std::set<Index> memory_barriers_;
   analysis::WaitTracker tracker_;
   Waits::const_iterator next_given_;
   bool keeps_given_ = false;

@@ -16,10 +16,14 @@ bool reads_pc(const Item& item) { return item.opcode() == Opcode::SGetpcB64; }
 /// True for NAME@rel32@lo+4 and its like.
 bool is_relative_to_pc(const Expr& tree) {
   using enum Specifier;
-  if (tree.op == Operator::Add) return is_relative_to_pc(*tree.first);
-  const Specifier specifier = tree.specifier;
-  return tree.op == Operator::Symbol && specifier != None && specifier != Abs32Lo &&
-         specifier != Abs32Hi && specifier != Abs64;
+  if (tree.op == Operator::Symbol) {
+    const Specifier specifier = tree.specifier;
+    return specifier != None && specifier != Abs32Lo && specifier != Abs32Hi && specifier != Abs64;
+  }
+  for (const Expr* operand = tree.first; operand != nullptr; operand = operand->next) {
+    if (is_relative_to_pc(*operand)) return true;
+  }
+  return false;
 }
 
 /// The operand of a branch whose distance the source has written as a number, or with `.`.

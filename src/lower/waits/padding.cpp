@@ -50,14 +50,16 @@ class Padder {
     }
   }
 
-  Index element_at(Index index, Register number) const {
-    if (routine_.outline == nullptr) return kNoIndex;
-    return element_behind(*routine_.outline, routine_.items[index], number);
+  std::vector<Index> elements_at(Index index, Register number) const {
+    if (routine_.outline == nullptr) return {};
+    return elements_behind(*routine_.outline, routine_.items[index], number);
   }
 
-  /// True if the two items mean different things by the register, which the source cannot know.
-  bool is_shared(Index one, Index other, Register number) const {
-    return element_at(one, number) != element_at(other, number);
+  /// True if the two items use the register under different names, which the source cannot know.
+  bool is_shared(Index earlier, Index later, Register number) const {
+    const std::vector<Index> before = elements_at(earlier, number);
+    const std::vector<Index> after = elements_at(later, number);
+    return before.empty() ? !after.empty() : std::ranges::count(after, before.front()) == 0;
   }
 
   bool is_ours(Index victim, bool has_our_cause) const {
@@ -98,8 +100,8 @@ class Padder {
     if (subject.count == 0) return false;
     // These two turn on a third instruction, which may have used the register under another name.
     if (rule.primer != nullptr || rule.source == hazard::Source::Replay) {
-      return element_at(found.trigger, subject.first) != kNoIndex ||
-             element_at(found.victim, subject.first) != kNoIndex;
+      return !elements_at(found.trigger, subject.first).empty() ||
+             !elements_at(found.victim, subject.first).empty();
     }
     return is_shared(found.trigger, found.victim, subject.first);
   }
