@@ -17,12 +17,13 @@ bool preserves_rest(const Instruction& instruction) {
          instruction.get(Field::DstSel) != kWholeDword;
 }
 
-/// A buffer or image compare-and-swap takes two values, and returns one in the first's place.
+/// A buffer or image compare-and-swap takes two values, and returns the old value in the first.
 bool returns_half_its_data(const Instruction& instruction) {
   return operation_of(instruction.form->opcode).atomic == AtomicKind::CompareSwap;
 }
 
-/// Bit 0 for the first register of a packed pair, and bit 1 for the second.
+/// The registers of a packed pair that op_sel and op_sel_hi select: bit 0 for the first, bit 1 for
+/// the second.
 unsigned selected_registers(const Instruction& instruction, Field field) {
   const unsigned source = field == Field::Src0 ? 0 : field == Field::Src1 ? 1 : 2;
   const auto selected = [&](Field list) { return 1U << (instruction.get(list) >> source & 1); };
@@ -71,7 +72,7 @@ AccessReader::AccessReader(const Target& target) : target_(target) {
       is_architected ? reg::kNone : reg::flat_scratch(*target.processor), 2);
 }
 
-/// Gives the access its number; false if the code is not that of a register.
+/// Sets the access's register from an operand code. False if the code is not a register.
 bool AccessReader::place(unsigned code, const Shape& shape, Access& access) const {
   if (code::is_vector(code)) {
     access.first = (code::is_agpr(code) ? reg::kAgpr : reg::kVgpr) + code::vector_number(code);

@@ -23,7 +23,7 @@ struct Access {
   bool reads : 1 = false;
   bool writes : 1 = false;
   bool implicit : 1 = false;         ///< Not an operand: exec, scc, or the vcc of v_div_fmas_f32.
-  bool second : 1 = false;           ///< Of the Y half of a dual instruction.
+  bool second : 1 = false;           ///< Belongs to the Y half of a dual (VOPD) instruction.
   uint8_t halves : 2 = kBothHalves;  ///< One half only for an operand such as v1.h.
 
   Register end() const { return first + count; }
@@ -40,13 +40,13 @@ Access narrowed(const Instruction& instruction, Access access);
 /// dst_unused decides instead.
 bool keeps_other_half(const Target& target, const Instruction& instruction);
 
-/// Lists the accesses of instructions in the order of their addresses, which lets it follow
+/// Lists each instruction's accesses. Feed it instructions in address order, so that it can track
 /// s_set_vgpr_msb.
 class AccessReader {
  public:
   explicit AccessReader(const Target& target);
 
-  /// The operands in their order, and then the implicit registers.
+  /// Appends the operands in order, then the implicit registers.
   void append(const Instruction& instruction, std::vector<Access>& accesses);
 
  private:

@@ -106,7 +106,7 @@ class BlockReader {
   void note_load(std::vector<ArgumentLoad>& loads) {
     if (step().operation().space != Space::Global) return;
     const bool is_scalar = step().shape().is(Trait::ScalarMemory);
-    // Only from gfx12.5 on is the offset in a VGPR signed.
+    // From gfx12.5 the VGPR offset is signed, so the constant is no lower bound.
     if (!is_scalar && kernel_.target.has(Feature::Gfx12_5)) return;
     const std::optional<int32_t> base = pointer_in(is_scalar ? Field::Sbase : Field::Saddr);
     if (!base) return;
@@ -121,7 +121,7 @@ class BlockReader {
   const Block& block_;
   std::vector<Pointer>& held_;
   Index index_ = 0;
-  std::optional<ScalarValues> values_;  ///< Worked out only on demand, up to `values_end_`.
+  std::optional<ScalarValues> values_;  ///< Computed on demand, up to `values_end_`.
   Index values_end_ = block_.first;
 };
 
@@ -141,7 +141,7 @@ int64_t constant_offset(const Target& target, const Step& step) {
 }
 
 std::vector<ArgumentLoad> find_argument_loads(const Function& kernel, Register pointer) {
-  // The second entry is a root, so roots start as the kernel does. Any other root then forgets.
+  // The second entry is a root, so all roots get the entry state. Other roots then clear it.
   const Pointers at_entry{{{pointer, 0}}};
   std::vector<ArgumentLoad> loads;
   run_forward(kernel, at_entry, at_entry,

@@ -1,5 +1,5 @@
-// The loads from a kernel's arguments. The kernarg pointer is followed through scalar copies and
-// the addition of constants, by its low half.
+// Finds a kernel's loads from its kernarg segment. The low half of the kernarg pointer is tracked
+// through scalar copies and additions of constants.
 #pragma once
 
 #include <vector>
@@ -10,11 +10,11 @@ namespace wavesmith::analysis {
 
 struct ArgumentLoad {
   Index step = 0;
-  int64_t offset = 0;  ///< From the start of the segment. The least, where a VGPR adds to it.
+  int64_t offset = 0;  ///< From the start of the segment. A lower bound if a VGPR is added.
   unsigned bytes = 0;
 };
 
-/// `pointer` is the SGPR that has the low half at each entry.
+/// `pointer` is the SGPR that holds the low half of the kernarg pointer on entry.
 std::vector<ArgumentLoad> find_argument_loads(const Function& kernel, Register pointer);
 
 /// The constant in a memory access's Offset and Immediate fields, in bytes.

@@ -36,7 +36,7 @@ void visit_blocks_from(Function& function, Index root) {
   while (!path.empty()) {
     const Block& block = blocks[path.back()];
     const auto is_new = [&](Index i) { return i != kNoIndex && blocks[i].rank == kNoIndex; };
-    // The later block first, which keeps the order close to that of the addresses.
+    // Visit the later block first, which keeps the result close to address order.
     const auto [early, late] = std::minmax(block.next, block.taken);
     if (is_new(late) || is_new(early)) {
       path.push_back(is_new(late) ? late : early);

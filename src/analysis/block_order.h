@@ -5,10 +5,10 @@
 
 namespace wavesmith::analysis {
 
-/// Appends to Function::order the blocks that are new from this one on.
+/// Appends to Function::order, in postorder, the unvisited blocks reachable from `root`.
 void visit_blocks_from(Function& function, Index root);
 
-/// Once all roots have been visited.
+/// Reverses the order, ranks the blocks and lists predecessors. Call it after visiting all roots.
 void finish_block_order(Function& function);
 
 }  // namespace wavesmith::analysis

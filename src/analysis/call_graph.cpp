@@ -8,7 +8,7 @@
 namespace wavesmith::analysis {
 namespace {
 
-/// All but the size of the stack, which adds up rather than taking the greater.
+/// Merges everything but the stack size, which is a sum and not a maximum.
 void include(Usage& total, const Usage& part) {
   for (Peak Usage::* peak : {&Usage::vgprs, &Usage::agprs, &Usage::sgprs}) {
     if ((part.*peak).count > (total.*peak).count) total.*peak = part.*peak;
@@ -50,7 +50,7 @@ class CallGraph {
     std::vector<Index> callees;
     size_t next_callee = 0;
     Index arrival = kNoIndex;
-    Index earliest = kNoIndex;  ///< The earliest arrival among the unfinished that it reaches.
+    Index earliest = kNoIndex;  ///< Tarjan's low-link: the earliest unfinished node it reaches.
     bool finished = false;
   };
 
@@ -77,7 +77,8 @@ class CallGraph {
     }
   }
 
-  /// A function outside any cycle is a cycle of one. The stack counts one frame of a recursion.
+  /// Totals one strongly connected component, which may be a single function. Recursion counts as
+  /// one stack frame.
   void finish_cycle(Index head) {
     const auto first = std::find(unfinished_.rbegin(), unfinished_.rend(), head).base() - 1;
     const std::span members(first, unfinished_.end());

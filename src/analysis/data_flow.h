@@ -1,4 +1,5 @@
-// Carries a state along every path of a function, and around its loops until it settles.
+// Forward and backward data-flow analysis: carries a state along every path of a function, and
+// iterates over loops to a fixed point.
 #pragma once
 
 #include <algorithm>
@@ -11,14 +12,14 @@
 
 namespace wavesmith::analysis {
 
-/// `join` takes in what another path brings, and returns true if that changed anything. It may do
-/// so only a bounded number of times.
+/// `join` merges in the state from another path, and returns true if that changed anything. To
+/// ensure termination, a state may change only a bounded number of times.
 template <typename State>
 concept Joinable = std::copyable<State> && requires(State state, const State& other) {
   { state.join(other) } -> std::same_as<bool>;
 };
 
-/// The ranks whose blocks must be visited again, handed out in forward sweeps.
+/// The blocks to visit again, by rank. They are handed out in sweeps, each in reverse postorder.
 class StaleRanks {
  public:
   explicit StaleRanks(size_t count) : is_stale_(count) {}
@@ -53,8 +54,8 @@ class StaleRanks {
 
 namespace detail {
 
-/// Given a rank that no back edge passes over: the next such rank, or `first` itself if the block
-/// there starts no loop.
+/// The rank just past the loops that start at `first`, or `first` itself if none does. No back edge
+/// may cross `first`.
 inline Index end_of_loops(const Function& function, Index first) {
   Index end = first;
   for (Index rank = first; rank == first || rank < end; ++rank) {
@@ -66,7 +67,8 @@ inline Index end_of_loops(const Function& function, Index first) {
   return end;
 }
 
-/// The transfer returns false if a last, settled visit to the block would add nothing.
+/// The transfer function returns false if the block needs no final visit once its state has
+/// settled.
 template <typename State, typename Transfer>
 class ForwardFlow {
  public:
@@ -110,7 +112,7 @@ class ForwardFlow {
     }
   }
 
-  /// Sweeps forward over the blocks whose state has changed, again and again.
+  /// Iterates over the blocks of these ranks until no state changes.
   void settle(Index first, Index end) {
     if (first == end) return;
     settling_end_ = end;
@@ -129,7 +131,7 @@ class ForwardFlow {
   std::vector<std::optional<State>> states_;  ///< At the start of each block, by rank.
   std::vector<bool> needs_last_visit_;
   StaleRanks stale_;
-  std::optional<State> working_;  ///< Kept from visit to visit, so that its memory is used again.
+  std::optional<State> working_;  ///< A member, so that visits reuse its memory.
   Index settling_end_ = 0;
 };
 
@@ -149,9 +151,9 @@ void run_forward(const Function& function, const State& at_entry, const State& a
   detail::ForwardFlow<State, decltype(visit)>(function, visit).run(at_entry, at_roots);
 }
 
-/// The same for a `transfer(block, state)` that adds to `findings` on every
-/// call. What it adds before the state has settled is taken back, and a block that drew nothing is
-/// spared the last visit.
+/// Like run_forward, for a `transfer(block, state)` that appends to `findings` on every call.
+/// Findings made before the state settles are discarded, and a block that made none skips the final
+/// visit.
 template <Joinable State, typename Found, typename Transfer>
 void find_forward(const Function& function, std::vector<Found>& findings, Transfer transfer,
                   const State& at_entry = {}, const State& at_roots = {}) {
@@ -166,8 +168,8 @@ void find_forward(const Function& function, std::vector<Found>& findings, Transf
   detail::ForwardFlow<State, decltype(visit)>(function, visit).run(at_entry, at_roots);
 }
 
-/// `transfer(step, state)` takes the state from after a step to before it, and may be called many
-/// times. Gives the state at the start of each block.
+/// `transfer(step, state)` takes the state from after an instruction to before it, and may be
+/// called many times. Returns the state at the start of each block.
 template <Joinable State, typename Transfer>
 std::vector<State> run_backward(const Function& function, Transfer transfer) {
   std::vector<State> states(function.blocks.size());

@@ -1,5 +1,5 @@
-// One sweep over the blocks, in reverse postorder and without the ways back, sees each loop as its
-// first trip does. Only if that finds something does a second analysis go around the loops.
+// One sweep in reverse postorder, ignoring back edges, sees each loop as its first iteration does.
+// The full analysis, with back edges, runs only if that sweep finds something.
 #include "analysis/entry.h"
 
 #include <algorithm>
@@ -12,14 +12,14 @@
 namespace wavesmith::analysis {
 namespace {
 
-/// A callee, or an index in m0, may write any register, and so may the handler of a trap.
+/// A callee, a trap handler or an m0-relative write may write any register.
 bool writes_anywhere(const Step& step) {
   const Operation& operation = step.operation();
   return operation.is(Qualifier::RelativeDestination) || step.opcode() == Opcode::SSetGprIdxOn ||
          step.opcode() == Opcode::STrap || step.shape().is(Trait::Calls);
 }
 
-/// False if the first two sources could give different values even from one register.
+/// False if modifiers could make src0 and src1 differ even when they name the same register.
 bool reads_sources_alike(const Instruction& instruction) {
   const auto selects_alike = [&](Field list) {
     const unsigned bits = instruction.get(list);
@@ -43,11 +43,11 @@ bool cancels_out(const Function& function, const Step& step, const Access& sourc
          reads_sources_alike(step.instruction);
 }
 
-/// Many instructions name m0 or flat_scratch among their inputs, and use it only in some modes.
+/// Many instructions list m0 or flat_scratch as an implicit input, but use it only in some modes.
 bool needs_implicit(const Function& function, const Step& step, Register number) {
   const Operation& operation = step.operation();
   if (number == reg::kM0) {
-    // It is the limit of LDS before gfx9, and always the address for a load into LDS.
+    // m0 is the LDS size limit before gfx9, and always the address of a load into LDS.
     return (operation.space == Space::Lds && !function.target.has(Feature::Gfx9)) ||
            operation.action == Action::LoadToLds || step.instruction.get(Field::Lds) != 0 ||
            operation.is(Qualifier::RelativeSource, Qualifier::RelativeDestination);
@@ -55,7 +55,7 @@ bool needs_implicit(const Function& function, const Step& step, Register number)
   return number == reg::kVcc || number == reg::kScc || operation.space == Space::Scratch;
 }
 
-/// False where the old value is only kept in part, or cancels out.
+/// False if the read only preserves part of the destination, or cancels out.
 bool needs_value(const Function& function, const Step& step, const Access& access) {
   if (access.implicit) return needs_implicit(function, step, access.first);
   if (access.writes) return step.operation(access).accumulates() || step.shape().is(Trait::Atomic);
@@ -67,8 +67,8 @@ bool is_address(const Step& step, const Access& access) {
          (access.is(Field::Vaddr) && !step.shape().is(Trait::ImageAccess));
 }
 
-/// True if the instruction may leave the source out of its result, or only moves it. A value that
-/// a loop builds up bit by bit or lane by lane starts so, with nothing in it.
+/// True if the instruction only moves the source, or may leave it out of the result. A loop that
+/// builds a value bit by bit or lane by lane reads it like this while it is still undefined.
 bool may_pass_over(const Function& function, const Step& step, const Access& source) {
   const Operation& operation = step.operation(source);
   if (operation.action == Action::MoveLanes) return true;
@@ -96,7 +96,8 @@ class UnwrittenFinder {
   }
 
  private:
-  /// Nothing is known where a computed jump lands, and the other entry is not this start's concern.
+  /// The target of a computed jump, where nothing is known. The second entry is analysed
+  /// separately.
   bool is_unknown(const Block& block) const { return block.is_root && !block.is_entry; }
 
   Register canonical(Register number) const {
@@ -124,7 +125,7 @@ class UnwrittenFinder {
     return find_unwritten_part(step, whole, written);
   }
 
-  /// Compilers leave the unused part of a wide value unwritten, but an address has none.
+  /// Compilers leave the unused part of a wide value unwritten, but all of an address is used.
   std::optional<Access> find_unwritten_part(const Step& step, const Access& whole,
                                             const RegisterSet& written) const {
     const auto is_written = [&](Register number) { return written.contains(canonical(number)); };
@@ -141,7 +142,7 @@ class UnwrittenFinder {
     return part;
   }
 
-  /// At the start of each block.
+  /// The registers that some path, back edges included, has written at the start of each block.
   std::vector<RegisterSet> written_on_any_trip() const {
     std::vector<RegisterSet> result(kernel_.blocks.size());
     run_forward(kernel_, RegisterSet(), RegisterSet(),
@@ -170,7 +171,7 @@ class UnwrittenFinder {
     }
   }
 
-  /// Notes what the step reads too early. A copy only hands the lack of a value on.
+  /// Records the instruction's unwritten reads. A copy of an undefined value stays undefined.
   void judge(Index index, RegisterSet& first_trip, RegisterSet& any_trip) {
     const Step& step = kernel_.steps[index];
     bool copies_nothing = false;
@@ -186,7 +187,7 @@ class UnwrittenFinder {
     if (!copies_nothing) advance(step, first_trip);
   }
 
-  /// Without `any_trip` it only tells whether there is anything to judge.
+  /// Without `any_trip` it records nothing, and only returns whether any read is suspect.
   bool sweep(const std::vector<RegisterSet>* any_trip) {
     bool has_found = false;
     std::vector<std::unique_ptr<RegisterSet>> states(kernel_.blocks.size());

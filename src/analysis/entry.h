@@ -1,4 +1,4 @@
-// What a kernel reads before anything has written it, given the registers that a launch fills.
+// Finds the registers that a kernel reads before they are written, by the launch or by the code.
 #pragma once
 
 #include <optional>
@@ -9,24 +9,24 @@
 
 namespace wavesmith::analysis {
 
-/// One way in which a wave may start.
+/// An entry point of a kernel, and the registers that are initialised there.
 struct Start {
   Index block = 0;
   RegisterSet written;
-  std::optional<unsigned> accum_offset;  ///< From this VGPR on, each is another name for an AGPR.
+  std::optional<unsigned> accum_offset;  ///< VGPRs from this one up are aliases of the AGPRs.
 };
 
-/// The inputs, and the named registers that the hardware sets for every wave.
+/// The kernel's inputs, and the special registers that the hardware initialises for every wave.
 RegisterSet written_at_entry(const Processor& processor, const program::EntryState& entry);
 
 struct UnwrittenRead {
   Index step = 0;
   Register first = 0;
   unsigned count = 1;
-  bool is_first_trip = false;  ///< A loop writes it for its later trips. Otherwise no path does.
+  bool is_first_trip = false;  ///< Unwritten only on a loop's first iteration, not on all paths.
 };
 
-/// The first read of each such register that needs its value.
+/// For each unwritten register, the first read that depends on its value.
 std::vector<UnwrittenRead> find_unwritten_reads(const Function& kernel, const Start& start);
 
 }  // namespace wavesmith::analysis

@@ -1,7 +1,7 @@
-// A scalar register is "confined" if, taken as a lane mask, it is 0 in every lane that was inactive
-// at entry. exec starts so. Zero is confined, and so is a mask that the vector ALU writes, since
-// that is 0 in inactive lanes. For a bitwise instruction the truth table of its row decides. Any
-// other result may have any bit set.
+// A scalar register is "confined" if, read as a lane mask, it is 0 in every lane that was inactive
+// at entry. exec starts out confined. So are zero and any mask that the VALU writes, which is 0 in
+// inactive lanes. For a bitwise instruction its truth table decides. Any other result may have any
+// bit set.
 #include "analysis/exec_masks.h"
 
 #include <array>
@@ -17,7 +17,7 @@ constexpr MaskHalves kEitherHalf = 0b11;
 
 constexpr MaskHalves half(unsigned dword) { return dword < 2 ? 1U << dword : 0; }
 
-/// For each scalar register, the halves of a mask as which it is confined on every path.
+/// For each scalar register, the halves of a lane mask for which it is confined on every path.
 class Confined {
  public:
   Confined() {
@@ -50,7 +50,7 @@ class Confined {
   std::array<MaskHalves, reg::kScc> halves_{};
 };
 
-/// What one step writes, given the registers before it.
+/// Works out which of an instruction's results are confined, given the registers before it.
 class Results {
  public:
   Results(const Function& function, const Step& step, const Confined& before)
@@ -76,7 +76,7 @@ class Results {
     return operand != nullptr && operand->size_rule == SizeRule::LaneMask;
   }
 
-  /// A literal is never taken for zero, since a relocation may yet fill it in.
+  /// A literal never counts as zero, since a relocation may still fill it in.
   MaskHalves source(const Operand& operand, unsigned dword) const {
     if (operand.kind != OperandKind::Register) return 0;
     const unsigned value = step_.instruction.register_code(operand);

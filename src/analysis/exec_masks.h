@@ -5,9 +5,9 @@
 
 namespace wavesmith::analysis {
 
-/// False only if every value that reaches exec is shown to lie within the mask at entry. A mask
-/// from an argument, from memory or from a VGPR is not. Calls return with exec as they found it,
-/// and with the SGPRs of `kept_by_calls`.
+/// False only if every value written to exec is provably a subset of the entry mask. A mask from an
+/// argument, memory or a VGPR is not. Calls are assumed to preserve exec and the SGPRs of
+/// `kept_by_calls`.
 bool may_enable_lanes(const Function& function, const RegisterSet& kept_by_calls);
 
 }  // namespace wavesmith::analysis

@@ -9,13 +9,13 @@
 namespace wavesmith::analysis {
 namespace {
 
-/// Past these, a path goes on in the copy of the block that knows nothing. They keep the work
-/// linear.
+/// Limits that keep the work linear. Beyond them, a path continues in the block's copy that has no
+/// facts.
 constexpr size_t kMostCopies = 6;
 constexpr size_t kGrowth = 3;
 constexpr size_t kSpareSteps = 4096;
 
-/// Takes the registers that matter after the step to those that matter before it.
+/// Backward transfer function for the registers that later branch conditions depend on.
 void trace_conditions(const Function& function, const Step& step, RegisterSet& tested) {
   if (const std::optional<BranchTest> test = BranchTest::of(function, step))
     return tested.insert(test->first, test->dwords);
@@ -43,7 +43,7 @@ class PathSplitter {
         copies_(function.blocks.size()),
         budget_(kGrowth * function.steps.size() + kSpareSteps) {}
 
-  /// False if every edge can be taken.
+  /// Builds the copies of the blocks. False if no edge was pruned.
   bool split() {
     for (Index block = 0; block < function_.blocks.size(); ++block) {
       const Block& original = function_.blocks[block];

@@ -1,17 +1,18 @@
-// Takes out of a flow graph the paths that cannot run because two branches must agree.
+// Removes the paths of a control-flow graph that cannot run because their branch conditions
+// contradict each other.
 #pragma once
 
 #include "analysis/function.h"
 
 namespace wavesmith::analysis {
 
-/// The same steps, in a graph that has a copy of a block for each thing that can be known there, up
-/// to a few. An analysis may therefore meet a step more than once, and `block_of` does not work.
-/// Nothing if no path was ruled out.
+/// The same instructions in a graph where each block is duplicated, up to a limit, for each set of
+/// branch facts that reaches it. An analysis may therefore visit an instruction more than once, and
+/// `block_of` does not work. Nothing if no path was ruled out.
 std::optional<Function> with_feasible_paths(const Function& function);
 
-/// Runs `search(function)`, which gives a vector of things that each have a `step`, and leaves out
-/// what it finds only on paths that cannot run. Most functions have nothing to leave out.
+/// Runs `search(function)`, which returns a vector of results, and drops those that occur only on
+/// infeasible paths. The pruned graph is built only if there are results, which is rare.
 template <typename Search>
 auto search_feasible_paths(const Function& function, Search search) {
   auto found = search(function);

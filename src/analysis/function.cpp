@@ -112,7 +112,7 @@ class GraphBuilder {
     }
   }
 
-  /// A long branch works its destination out just before it jumps.
+  /// Finds the targets of long branches, which compute their address just before the jump.
   void find_computed_targets() {
     if (std::ranges::none_of(steps_, [](const Step& step) {
           return step.opcode() == Opcode::SGetpcB64 || step.opcode() == Opcode::SAddPcI64;
@@ -149,7 +149,7 @@ class GraphBuilder {
     }
   }
 
-  /// Otherwise, what no branch reaches is padding, data or dead.
+  /// If false, code that no branch reaches is padding, data or dead.
   bool may_enter_anywhere() const {
     return !function_.code.is_kernel || std::ranges::any_of(steps_, [](const Step& step) {
       return step.target == kNoIndex ? step.shape().is(Trait::Jumps)

@@ -11,31 +11,32 @@
 
 namespace wavesmith::analysis {
 
-/// A place in Function::steps or Function::blocks.
+/// An index into Function::steps or Function::blocks.
 using Index = uint32_t;
 inline constexpr Index kNoIndex = UINT32_MAX;
 
-/// The low 32 bits of an address, which tell the places of one code object apart.
+/// The low 32 bits of an address, which are unique within a code object.
 using Address = uint32_t;
 
-/// What only the file around some code can tell. The default knows nothing.
+/// Resolves relocations and address tables, which takes the file that contains the code. The base
+/// class resolves nothing.
 class Surroundings {
  public:
   virtual ~Surroundings() = default;
 
-  /// What the literal at this address holds once linked; nothing if that cannot be known.
+  /// The value of the literal at this address after linking; nothing if unknown.
   virtual std::optional<uint32_t> literal(Address /*place*/, uint32_t stored) const {
     return stored;
   }
 
-  /// The address that a constant table, such as the global offset table, holds at this one.
+  /// The pointer stored at this address in a constant table, such as the GOT.
   virtual std::optional<Address> pointer(Address /*place*/) const { return std::nullopt; }
 
-  /// Where a branch goes if the linker is left to fill it in; otherwise `encoded`.
+  /// The target of a branch that has a relocation; otherwise `encoded`.
   virtual Address branch_target(Address /*branch*/, Address encoded) const { return encoded; }
 };
 
-/// The bytes of one function, which is entered at the first.
+/// The bytes of one function. Its entry is the first byte.
 struct Code {
   ByteView bytes;
   Address address = 0;
@@ -45,13 +46,13 @@ struct Code {
   uint32_t second_entry = 0;  ///< If not 0, the hardware may start the kernel at this offset too.
 };
 
-/// One instruction in its function.
+/// One instruction of a function. Variables call it, or its index, a "step".
 struct Step {
   Instruction instruction;
   uint32_t offset = 0;  ///< In bytes, from the start of the function.
   uint32_t first_access = 0;
   uint32_t access_count = 0;
-  Index target = kNoIndex;  ///< The step that it branches to or calls, if that is in the function.
+  Index target = kNoIndex;  ///< Its branch or call target, if that is in the function.
 
   Opcode opcode() const { return instruction.form->opcode; }
   const Shape& shape() const { return instruction.shape(); }
@@ -66,13 +67,13 @@ struct Step {
   uint32_t end_offset() const { return offset + instruction.size; }
 };
 
-/// Steps that run one after another. A call does not end a block.
+/// A basic block. A call does not end one.
 struct Block {
   Index first = 0;
   Index end = 0;
-  Index next = kNoIndex;   ///< The block that it falls into,
-  Index taken = kNoIndex;  ///< and the one that it branches to.
-  Index rank = kNoIndex;   ///< Its place in Function::order; kNoIndex for dead code and padding.
+  Index next = kNoIndex;   ///< The fall-through successor.
+  Index taken = kNoIndex;  ///< The branch target.
+  Index rank = kNoIndex;   ///< Its index in Function::order; kNoIndex for dead code and padding.
   bool is_root = false;    ///< Entered other than by an edge, as by a computed jump.
   bool is_entry = false;   ///< The root at Code::second_entry, where a wave starts afresh.
   uint32_t first_predecessor = 0;
@@ -82,11 +83,11 @@ struct Block {
 };
 
 struct Function {
-  /// Words that do not decode are passed over, and no path leads through them.
+  /// Words that do not decode are skipped, and no path leads through them.
   Function(const Target& target, const Code& code);
 
-  /// For instructions that are not in `code` as bytes. Each has its offset, and may have its
-  /// target. Unless `targets_are_set`, they are found as for any other code.
+  /// For instructions that are already decoded, and so need no bytes in `code`. Each must have its
+  /// offset. Branch targets are worked out as usual unless `targets_are_set`.
   Function(const Target& target, const Code& code, std::vector<Step> steps, bool targets_are_set);
 
   std::span<const Access> accesses(const Step& step) const {
@@ -94,7 +95,7 @@ struct Function {
   }
   std::span<const Access> accesses(Index step) const { return accesses(steps[step]); }
 
-  /// Only those that are in `order`.
+  /// Only reachable predecessors.
   std::span<const Index> predecessors(const Block& block) const {
     return {all_predecessors.data() + block.first_predecessor, block.predecessor_count};
   }
@@ -108,17 +109,17 @@ struct Function {
 
   Target target;
   Code code;
-  std::vector<Step> steps;    ///< By offset.
-  std::vector<Block> blocks;  ///< Likewise.
+  std::vector<Step> steps;    ///< Sorted by offset.
+  std::vector<Block> blocks;  ///< Sorted by offset.
   std::vector<Index> order;   ///< The blocks that can run, in reverse postorder.
   std::vector<Access> all_accesses;
   std::vector<Index> all_predecessors;
 };
 
-/// True for what alignment fills with: s_nop, s_code_end or zeros.
+/// True for alignment padding: s_nop, s_code_end or zeros.
 bool is_padding(const Step& step);
 
-/// The destination of an instruction that holds a distance, such as s_branch or s_call_b64.
+/// The target of a PC-relative instruction, such as s_branch or s_call_b64.
 std::optional<Address> branch_destination(const Function& function, const Step& step);
 
 }  // namespace wavesmith::analysis

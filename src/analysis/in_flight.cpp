@@ -5,10 +5,10 @@
 namespace wavesmith::analysis {
 namespace {
 
-/// Bounds the work for each instruction, where many paths join. Counters hold fewer.
+/// Bounds the work per instruction where many paths join. No counter holds this many.
 constexpr size_t kMostPending = 256;
 
-/// Makes `known` as bad as either. True if that changed it.
+/// Merges `other` into `known`, keeping the worst case of each. True if `known` changed.
 bool worsen(PendingAccess& known, const PendingAccess& other) {
   bool has_changed = false;
   if (!other.is_finished && (known.is_finished || other.position.later < known.position.later)) {

@@ -1,5 +1,5 @@
-// The accesses to memory that a wave has not waited for, or had not at its last barrier. A state
-// for `run_forward`.
+// The memory accesses that a wave has not yet waited for, or had not waited for at its last
+// barrier. A state for `run_forward`.
 #pragma once
 
 #include "analysis/memory_roles.h"
@@ -14,7 +14,7 @@ struct PendingAccess {
   Position position;
   bool is_finished = false;
 
-  /// The last barrier at which it was in flight, and its place in the queue there.
+  /// The last barrier at which it was in flight, and its queue position at that point.
   Index barrier = kNoIndex;
   uint8_t later_at_barrier = 0;
 };
@@ -23,21 +23,21 @@ class InFlight {
  public:
   std::span<const PendingAccess> accesses() const { return accesses_; }
 
-  /// Puts one more operation behind those in its queue.
+  /// Accounts for one more operation in the event's queue.
   void issue(CounterEvent event, unsigned capacity);
   void add(const PendingAccess& access);
   void wait(const Wait& wait);
   void meet_barrier(Index barrier);
 
-  /// Goes on as if the wait had stood before that barrier.
+  /// Continues as if the wait had come before that barrier.
   void wait_before(Index barrier, const Wait& wait);
 
   bool join(const InFlight& other);
 
   // Each of these holds on some path.
-  bool has_written_lds = false;  ///< Other than by a copy that is still in flight.
-  bool is_idle = false;          ///< The workgroup's barrier has no signal of this wave's,
-  Index signal = kNoIndex;       ///< or has this one.
+  bool has_written_lds = false;  ///< Not counting copies that are still in flight.
+  bool is_idle = false;          ///< This wave has not signalled the workgroup barrier.
+  Index signal = kNoIndex;       ///< The barrier signal that has not been waited for yet.
 
  private:
   std::vector<PendingAccess> accesses_;

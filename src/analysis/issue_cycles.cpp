@@ -14,7 +14,7 @@ constexpr size_t kMostBlocks = 256;
 
 }  // namespace
 
-// An MFMA issues only once the one before it has had its passes.
+// An MFMA cannot issue until the previous one has finished its passes.
 IssueCycles::IssueCycles(const Function& function)
     : function_(function), before_(function.steps.size() + 1) {
   constexpr BitField kNopCount{0, 4};

@@ -16,12 +16,12 @@ constexpr bool writes_lds(LdsUse use) {
 
 constexpr bool is_copy(LdsUse use) { return use == LdsUse::CopyIn || use == LdsUse::CopyOut; }
 
-/// Where the bytes of a lane lie, from its address.
+/// The bytes that a lane accesses, relative to its address.
 struct LdsLayout {
-  /// Nothing if no register has the address, as for a tensor.
+  /// Nothing if the address is not in one register, as with tensor instructions.
   static std::optional<LdsLayout> of(const Function& function, const Step& step);
 
-  Register address = reg::kM0;  ///< From m0, the lanes lie side by side.
+  Register address = reg::kM0;  ///< With m0, the lanes' data is contiguous from that address.
   unsigned bytes = 0;
   std::array<uint32_t, 2> offsets{};
 };
@@ -40,22 +40,22 @@ struct ByteRange {
   uint32_t end;
 };
 
-/// The bytes that one wave reaches with one instruction. By default, none.
+/// The LDS bytes that one wave accesses with one instruction. Empty by default.
 class LdsFootprint {
  public:
   LdsFootprint() = default;
   LdsFootprint(const Target& target, const std::optional<LdsLayout>& layout,
                const LaneValues& values);
 
-  /// Otherwise it may be any bytes.
+  /// If false, it may access any bytes.
   bool is_known() const { return is_known_; }
 
-  /// Otherwise exec is unknown, and it stands for all lanes.
+  /// If false, exec is unknown and all lanes are assumed active.
   bool has_exact_lanes() const { return has_exact_lanes_; }
 
   const ByteRange& bounds() const { return bounds_; }
 
-  /// For two that are known.
+  /// True if they share a byte. Both must be known.
   bool meets(LdsFootprint& other);
 
  private:
@@ -71,7 +71,7 @@ class LdsFootprint {
   bool is_known_ = true;
   bool has_exact_lanes_ = true;
   ByteRange bounds_ = ByteRange::none();
-  std::vector<ByteRange> ranges_;  ///< Sorted and apart. Empty until they are needed.
+  std::vector<ByteRange> ranges_;  ///< Sorted and disjoint. Computed on demand.
 };
 
 }  // namespace wavesmith::analysis

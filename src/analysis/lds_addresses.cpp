@@ -13,7 +13,7 @@ constexpr uint64_t kMaxGroupItems = 1024;
 /// Later waves repeat the pattern of these, and would only cost time.
 constexpr unsigned kMostWaves = 8;
 
-/// Nothing if the IDs of a lane cannot be told: the launch may then pick any shape.
+/// Nothing if the launch may pick any shape, which leaves each lane's work-item IDs unknown.
 std::optional<std::array<uint64_t, 3>> workgroup_size_of(const program::Kernel* kernel) {
   if (kernel == nullptr || !kernel->descriptor) return std::nullopt;
   const auto is_valid = [](uint64_t items) { return items != 0 && items <= kMaxGroupItems; };
@@ -44,7 +44,7 @@ LdsAddresses::LdsAddresses(const Function& function, const program::Kernel* kern
     follow_wave(wave, LaneValues(lanes, kernel->descriptor->entry_state, *size, wave));
 }
 
-/// Few instructions bear on an address, on exec or on a branch, and the others are passed over.
+/// Finds the few instructions that affect an LDS address, exec or a branch. The rest are skipped.
 void LdsAddresses::find_slice() {
   std::vector<bool> matters(function_.steps.size());
   use_of_step_.assign(function_.steps.size(), kNoIndex);

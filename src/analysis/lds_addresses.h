@@ -1,4 +1,5 @@
-// Which bytes of LDS an instruction reaches, where its addresses follow from the work-item IDs.
+// Which LDS bytes an instruction accesses, where its addresses depend only on work-item IDs and
+// constants.
 #pragma once
 
 #include "analysis/lds_access.h"
@@ -8,14 +9,15 @@ namespace wavesmith::analysis {
 
 enum class Overlap : uint8_t { None, Unknown, Certain };
 
-/// Follows each wave of the kernel's largest workgroup through the code, along the branches that it
-/// can take.
+/// Evaluates the addresses for each wave of the kernel's largest workgroup, along the branches that
+/// the wave can take.
 class LdsAddresses {
  public:
-  /// `kernel` is null for any other function, of which only constants are known.
+  /// `kernel` is null if the function is not a kernel. Only constant addresses are known then.
   LdsAddresses(const Function& function, const program::Kernel* kernel);
 
-  /// Whether the two steps reach the same byte, in different waves or, if asked, also in the same.
+  /// Whether the two instructions access the same byte from different waves, or also from the same
+  /// wave if `within_wave_too`.
   Overlap overlap(Index one, Index other, bool within_wave_too);
 
  private:
@@ -34,7 +36,7 @@ class LdsAddresses {
   bool knows_waves_ = false;
   std::vector<Use> uses_;
   std::vector<Index> use_of_step_;
-  std::vector<std::vector<Index>> slice_;  ///< For each block, the steps that matter.
+  std::vector<std::vector<Index>> slice_;  ///< For each block, the instructions to evaluate.
 };
 
 }  // namespace wavesmith::analysis

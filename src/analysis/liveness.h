@@ -9,19 +9,19 @@
 namespace wavesmith::analysis {
 
 struct LiveCounts {
-  uint16_t sgprs = 0;  ///< Numbered ones only.
+  uint16_t sgprs = 0;  ///< Without special registers such as vcc.
   uint16_t vgprs = 0;
   uint16_t agprs = 0;
 };
 
-/// Adds to `live` what may be read at a step although no operand says so, as by a callee.
+/// Adds to `live` the reads of an instruction that no operand shows, such as a callee's.
 using HiddenReads = std::function<void(Index step, RegisterSet& live)>;
 
-/// The registers that are live at the start of each block. A write ends a value's life whichever
-/// lanes are active. What a callee or the caller will read counts only through `hidden`.
+/// The registers that are live at the start of each block. A write kills a value whichever lanes
+/// are active. Reads by a callee or the caller count only through `hidden`.
 std::vector<RegisterSet> live_into_blocks(const Function& function, const HiddenReads& hidden = {});
 
-/// How many are live just before each step.
+/// The number of live registers just before each instruction.
 std::vector<LiveCounts> live_counts(const Function& function);
 
 }  // namespace wavesmith::analysis

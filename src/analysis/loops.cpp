@@ -1,5 +1,5 @@
-// Walks backwards from each block to which a later one branches, inner loops first. A loop that is
-// known then stands as one node, so that no block is visited once for each loop around it.
+// Walks backwards from the target of each back edge, inner loops first. A finished loop is
+// collapsed into one node, so that a block is not visited again for each enclosing loop.
 #include "analysis/loops.h"
 
 #include <numeric>

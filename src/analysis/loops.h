@@ -9,8 +9,7 @@ namespace wavesmith::analysis {
 
 struct LoopNest {
   struct Loop {
-    Index header =
-        0;  ///< A block. Of several by which it is entered, the first in Function::order.
+    Index header = 0;  ///< A block. If the loop has several entries, the first in Function::order.
     Index parent = kNoIndex;
   };
 
@@ -18,7 +17,7 @@ struct LoopNest {
   std::vector<Index> innermost;  ///< The loop of each block, or kNoIndex.
 };
 
-/// All the ways back to one block make one loop.
+/// All back edges to one block form one loop.
 LoopNest find_loops(const Function& function);
 
 }  // namespace wavesmith::analysis

@@ -12,7 +12,7 @@ namespace {
 
 using Kind = Disorder::Kind;
 
-/// What a function's searches share.
+/// Facts about a function that all its searches share.
 class Survey {
  public:
   Survey(const Function& function, const program::Kernel* kernel)
@@ -34,7 +34,7 @@ class Survey {
            (has(Role::Deallocate) && has(Role::ScratchStore));
   }
 
-  /// Only what can come to matter is followed.
+  /// An access is tracked only if the function has an instruction that could depend on it.
   bool follows(Role role, LdsUse use) const {
     switch (role) {
       case Role::Lds: return is_copy(use) || has_barriers();
@@ -51,7 +51,7 @@ class Survey {
            !runs_on_one_unit(function_.target, *kernel_->descriptor);
   }
 
-  /// Most functions never need them.
+  /// Computed on demand, since most functions never need them.
   LdsAddresses& addresses() {
     if (!addresses_) addresses_.emplace(function_, kernel_);
     return *addresses_;
@@ -73,7 +73,7 @@ class Survey {
   std::optional<LdsAddresses> addresses_;
 };
 
-/// After a call, or where a function starts.
+/// The state after a call, or at the entry of a callable function.
 InFlight unknown_state() {
   InFlight state;
   state.has_written_lds = true;
@@ -81,7 +81,7 @@ InFlight unknown_state() {
 }
 
 bool conflict(LdsUse earlier, LdsUse later) {
-  // Copies keep their order, and atomics need none.
+  // Copies into LDS complete in order, and atomics need no order.
   if (earlier == later && (earlier == LdsUse::CopyIn || earlier == LdsUse::Update)) return false;
   return writes_lds(earlier) || writes_lds(later);
 }
@@ -141,7 +141,7 @@ class OrderSearch {
     if (is_followed && events.done) state.add({index, role, use, {events.done}});
   }
 
-  /// None of these roles may be in flight.
+  /// Reports a violation if an access with one of these roles is in flight.
   void require(Kind kind, Index index, uint64_t roles, InFlight& state) const {
     Disorder disorder{kind, index};
     for (const PendingAccess& access : state.accesses()) {
@@ -173,7 +173,7 @@ class OrderSearch {
     if (access.role != Role::Lds || (!is_copying && access.barrier == kNoIndex) ||
         !conflict(access.use, use))
       return std::nullopt;
-    // Wherever it reads, there is nothing yet.
+    // No write to LDS has finished yet, so the read is wrong whatever its address.
     const bool finds_nothing = use == LdsUse::Read && !state.has_written_lds;
     const auto is_certain = [=](Overlap overlap) {
       return overlap == Overlap::Certain || finds_nothing;
@@ -192,8 +192,8 @@ class OrderSearch {
     return disorder;
   }
 
-  /// The search goes on as if the remedies of the certain ones were there. The possible ones may
-  /// not need theirs, and must not hide a certain one.
+  /// After a certain violation, the search continues as if its wait were there. It does not after a
+  /// possible one, whose wait may be unnecessary and could hide a certain one.
   void check_lds(Index index, InFlight& state) const {
     const LdsUse use = lds_use_of(function_.steps[index]);
     const size_t first = found_.size();
@@ -227,8 +227,7 @@ class OrderSearch {
   std::vector<Disorder>& found_;
 };
 
-/// Leaves one for each kind and step, with a wait that serves all the certain ones if there are
-/// any.
+/// Keeps one violation per kind and instruction. Its wait covers all the certain ones, if any are.
 void merge(std::vector<Disorder>& found) {
   std::ranges::stable_sort(found, {}, [](const Disorder& one) {
     return std::tuple(one.step, one.kind, !one.is_certain);

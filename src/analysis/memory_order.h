@@ -1,5 +1,5 @@
-// Finds accesses to memory that are still in flight where a barrier, a fence or another access
-// counts on them having finished.
+// Finds memory accesses that are still in flight where a barrier, a fence or another access needs
+// them to have finished.
 #pragma once
 
 #include "analysis/function.h"
@@ -10,28 +10,29 @@ namespace wavesmith::analysis {
 
 struct Disorder {
   enum class Kind : uint8_t {
-    CopyAtUse,       ///< A copy to or from LDS, at an access to the same bytes.
-    LdsAtBarrier,    ///< An access to LDS, whose bytes another wave uses after the barrier.
-    StoreAtBarrier,  ///< A store to memory, where the waves may be on different compute units.
-    AtRelease,       ///< A store or a write-back, at what may be the store of a flag.
-    AtAcquire,       ///< What may be the load of a flag, at an invalidation.
+    CopyAtUse,       ///< A copy to or from LDS is in flight at an access to the same bytes.
+    LdsAtBarrier,    ///< An LDS access is, at a barrier after which another wave uses its bytes.
+    StoreAtBarrier,  ///< A store is, at a barrier whose waves may be on different compute units.
+    AtRelease,       ///< A store or write-back is, at a store that may set a flag.
+    AtAcquire,       ///< A load that may read a flag is, at a cache invalidation.
     ScratchAtDeallocation,
-    SignalTwice,  ///< These two are of the split barrier of the workgroup.
+    SignalTwice,  ///< This and the next misuse the workgroup's split barrier.
     WaitWithoutSignal,
   };
 
   Kind kind{};
   Index step = kNoIndex;   ///< Where the wait is missing.
-  Index cause = kNoIndex;  ///< What is in flight.
-  Index use = kNoIndex;    ///< After a barrier, the access that counts on it.
+  Index cause = kNoIndex;  ///< The access that is in flight.
+  Index use = kNoIndex;    ///< The access after the barrier that depends on it.
   bool is_certain = false;
   Wait wait;
 };
 
-/// False if the function has none of the instructions that they arise at.
+/// A quick test: false if the function has no instruction at which a violation can occur.
 bool may_have_disorders(const Function& function, const program::Kernel* kernel);
 
-/// At most one for each kind and step, by step. `kernel` is null for any other function.
+/// Sorted by instruction, with at most one of each kind for each. `kernel` is null if the function
+/// is not a kernel.
 std::vector<Disorder> find_disorders(const Function& function, const program::Kernel* kernel);
 
 }  // namespace wavesmith::analysis

@@ -1,4 +1,4 @@
-// The part that an instruction plays in the order of memory.
+// Classifies instructions by their role in memory ordering.
 #pragma once
 
 #include "analysis/lds_access.h"
@@ -11,15 +11,15 @@ enum class Role : uint8_t {
   Wait,
   Lds,  ///< See lds_use_of.
   Load,
-  FlagLoad,  ///< Its cache policy reaches the whole device, as an atomic load's does.
+  FlagLoad,  ///< Has device scope, as an atomic load does.
   Store,
   ScratchStore,
-  FlagStore,  ///< An atomic on integers, or a small store that reaches the whole device.
+  FlagStore,  ///< An integer atomic, or a small store with device scope.
   WriteBack,
   Invalidate,
-  OtherAccess,  ///< It only takes a place in a counter's queue.
+  OtherAccess,  ///< Matters only because it advances a counter.
   Barrier,
-  BarrierSignal,  ///< Of the workgroup's barrier, as is the next.
+  BarrierSignal,  ///< This and the next are for the workgroup barrier.
   BarrierWait,
   OtherSignal,
   Deallocate,

@@ -8,8 +8,8 @@
 namespace wavesmith::analysis {
 namespace {
 
-/// A relocatable object has no global offset table yet. Its entry for an address is imagined at
-/// that address plus this.
+/// A relocatable object has no GOT yet, so the entry for an address is taken to be at that address
+/// plus this.
 constexpr Address kImaginedTable = 1U << 31;
 
 bool is_constant(const elf::Section& section) {

@@ -1,5 +1,4 @@
-// Decodes the routines of a program for analysis, with the addresses that its relocations stand
-// for.
+// Decodes a program's routines for analysis, and resolves their relocations.
 #pragma once
 
 #include <unordered_map>
@@ -10,14 +9,13 @@
 
 namespace wavesmith::analysis {
 
-/// The most bytes of code in one function, unless the caller allows more. Decoded and analysed,
-/// code takes about 17 times its size.
+/// The default limit on the size of one function. Analysis takes about 17 times that in memory.
 inline constexpr uint64_t kDefaultMaxCodeSize = uint64_t{16} << 20;
 
 class ProgramCode final : private Surroundings {
  public:
-  /// The program must outlive it, and it must outlive what it decodes. Throws Error, also if a
-  /// routine is larger than `max_code_size`.
+  /// The program must outlive this object, which must outlive the functions it decodes. Throws
+  /// Error, for example if a routine is larger than `max_code_size`.
   explicit ProgramCode(const program::Program& program,
                        uint64_t max_code_size = kDefaultMaxCodeSize);
   ProgramCode(const ProgramCode&) = delete;
@@ -27,7 +25,7 @@ class ProgramCode final : private Surroundings {
 
   Function decode(const program::Routine& routine) const;
 
-  /// One for each routine.
+  /// The resource usage of each routine, with its callees.
   std::vector<TotalUsage> measure() const;
 
  private:

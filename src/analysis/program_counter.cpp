@@ -10,7 +10,7 @@ bool reads_program_counter(const Step& step) {
   return operation.action == Action::Control && operation.control == ControlKind::GetPc;
 }
 
-/// Such as a copy, or the sign extension that gfx12 needs: the offset is still to be added.
+/// A copy, or the sign extension that gfx12 needs. Its result is still the program counter.
 bool has_one_source(const Step& step) {
   return step.shape().is(Trait::Salu) && step.operation().action == Action::Compute &&
          step.shape().find(Field::Src0) != nullptr && step.shape().find(Field::Src1) == nullptr;
@@ -18,7 +18,7 @@ bool has_one_source(const Step& step) {
 
 }  // namespace
 
-// The distances in question are those of the layout, so steps are taken in that order.
+// Only distances in the layout matter, so this goes in address order and ignores control flow.
 std::vector<ProgramCounterUse> find_program_counter_uses(const Function& function) {
   std::vector<ProgramCounterUse> uses;
   std::array<Index, reg::kScc> sources{};
@@ -49,7 +49,7 @@ std::vector<bool> find_counted_steps(const Function& function,
                                      const std::function<bool(Index)>& is_symbolic) {
   std::vector<bool> is_counted(function.steps.size());
   std::vector<ProgramCounterUse> uses = find_program_counter_uses(function);
-  Index awaited = kNoIndex;  // The earliest source that has a use at this step or later.
+  Index awaited = kNoIndex;  // The earliest s_getpc_b64 with a use here or later.
   Index counted_from = kNoIndex;
   for (Index index = uses.empty() ? 0 : uses.back().step + 1; index-- > 0;) {
     if (!uses.empty() && uses.back().step == index) {

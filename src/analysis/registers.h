@@ -12,7 +12,8 @@ namespace wavesmith::analysis {
 
 using Register = uint16_t;
 
-/// Scalar registers keep the codes of isa/register_code.h, except that m0 never moves.
+/// Scalar registers keep the codes of isa/register_code.h, except that m0 has the same number on
+/// every processor.
 namespace reg {
 inline constexpr Register kVcc = 106;
 inline constexpr Register kM0 = 124;
@@ -40,7 +41,7 @@ class RegisterSet {
  public:
   bool contains(Register number) const { return (words_[number / 64] >> number % 64 & 1) != 0; }
 
-  // For these, a run is at most 32 long.
+  // For these two, `count` is at most 32.
   bool meets(Register first, unsigned count) const { return members(first, count) != 0; }
   bool contains_all(Register first, unsigned count) const {
     return members(first, count) == (uint64_t{1} << count) - 1;
@@ -56,7 +57,7 @@ class RegisterSet {
 
   void fill() { words_.fill(UINT64_MAX); }
 
-  /// Adds the other's members; true if any was new.
+  /// Union. True if the set grew.
   bool join(const RegisterSet& other) {
     uint64_t added = 0;
     for (size_t i = 0; i < words_.size(); ++i) {
@@ -66,7 +67,7 @@ class RegisterSet {
     return added != 0;
   }
 
-  /// Keeps only what the other has too; true if that lost any.
+  /// Intersection. True if the set shrank.
   bool keep(const RegisterSet& other) {
     uint64_t lost = 0;
     for (size_t i = 0; i < words_.size(); ++i) {
@@ -85,7 +86,7 @@ class RegisterSet {
 
   bool operator==(const RegisterSet&) const = default;
 
-  /// The members from `first` up to but not including `end`.
+  /// Counts the members in [first, end).
   unsigned count(Register first, Register end) const;
 
  private:

@@ -16,7 +16,7 @@ using abi::kBasePointer;
 using abi::kFramePointer;
 using abi::kStackPointer;
 
-/// Of the 32 registers that global_load_block and its kin name, m0 chooses which are moved.
+/// global_load_block and the like name 32 registers, of which m0 selects those to move.
 bool is_block(const Step& step, const Access& access) {
   return access.count == 32 && step.shape().is(Trait::Vmem);
 }
@@ -34,7 +34,7 @@ class Measurer {
   OwnUsage run() && {
     for_each_step([&](Index step) { count_registers(step); });
     if (leaves_) find_callees();
-    // To a kernel that calls nothing, s32 is a register like any other.
+    // In a kernel that makes no calls, s32 is an ordinary register.
     has_stack_pointer_ = !own_.is_kernel || !own_.callees.empty() || own_.usage.indirect_call;
     if (has_stack_pointer_ || uses_scratch_) {
       for_each_step([&](Index step) { measure_stack(function_.steps[step]); });
@@ -94,7 +94,7 @@ class Measurer {
     const bool is_call = function_.steps[step].shape().is(Trait::Calls);
     if (destination) own_.destinations.emplace_back(step, *destination);
     if (!destination) {
-      // A kernel has no caller to hand over to, so its jump stays within it.
+      // A kernel cannot make a tail call, so an unknown jump stays inside it.
       own_.usage.indirect_call |= is_call || !own_.is_kernel;
     } else if (*destination - own_.address >= own_.size ||
                (is_call && *destination == own_.address)) {

@@ -7,7 +7,7 @@
 
 namespace wavesmith::analysis {
 
-/// One past the highest register of a kind, and where it is first named.
+/// One past the highest register used in a register file, and the first instruction to use it.
 struct Peak {
   uint32_t count = 0;
   Index function = kNoIndex;
@@ -17,12 +17,12 @@ struct Peak {
 struct Usage {
   Peak vgprs;
   Peak agprs;
-  Peak sgprs;  ///< Numbered ones only.
+  Peak sgprs;  ///< Without special registers such as vcc.
 
-  /// For each work-item. The least that the stack pointer and constant offsets prove.
+  /// Per work-item. A lower bound, from the stack pointer and constant offsets.
   uint64_t stack_bytes = 0;
 
-  // Code does not show these two, but a source may state them.
+  // The code does not show these two, but the source may declare them.
   uint32_t lds_bytes = 0;
   uint32_t named_barriers = 0;
 
@@ -40,20 +40,20 @@ struct OwnUsage {
   Address address = 0;
   uint64_t size = 0;
   bool is_kernel = false;
-  uint64_t frame_bytes = 0;      ///< How far above its own frame a callee's starts.
+  uint64_t frame_bytes = 0;      ///< The offset from its own frame to a callee's.
   std::vector<Address> callees;  ///< Tail calls too.
-  std::vector<std::pair<Index, Address>> destinations;  ///< Of the steps that leave, where known.
+  std::vector<std::pair<Index, Address>> destinations;  ///< Of each call or tail call, where known.
 };
 
-/// `number` is the function's place in its module, for Peak::function.
+/// `number` is the function's index in its module, for Peak::function.
 OwnUsage measure(const Function& function, Index number);
 
 struct TotalUsage {
-  Usage certain;   ///< With every function that is known to be called.
-  Usage possible;  ///< An indirect call also counts as one to every function but the kernels.
+  Usage certain;   ///< With all known callees.
+  Usage possible;  ///< Also assumes that an indirect call may reach any function but a kernel.
 };
 
-/// One for each function of a module.
+/// Adds the callees' usage to that of each function of a module.
 std::vector<TotalUsage> through_callees(std::span<const OwnUsage> functions);
 
 }  // namespace wavesmith::analysis

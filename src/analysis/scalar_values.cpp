@@ -9,7 +9,7 @@ namespace {
 
 constexpr unsigned kLaneShift = 16;
 
-/// Bounds the work for each instruction. The oldest value makes room.
+/// Bounds the work per instruction. The oldest value is evicted.
 constexpr size_t kMostKnown = 128;
 
 }  // namespace
@@ -37,7 +37,7 @@ std::optional<uint32_t> ScalarValues::lane_place(const Function& function, const
   return std::nullopt;
 }
 
-/// What an instruction takes from elsewhere: the program counter, a lane, or a constant table.
+/// A result that is fetched, not computed: the program counter, a VGPR lane or a table entry.
 std::optional<uint32_t> ScalarValues::fetched(const Function& function, const Step& step) const {
   switch (step.opcode()) {
     case Opcode::SGetpcB64: return function.code.address + step.end_offset();

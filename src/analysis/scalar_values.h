@@ -6,12 +6,12 @@
 
 namespace wavesmith::analysis {
 
-/// A state for `run_forward`. Of an address it knows the low register alone.
+/// A state for `run_forward`. Only the low half of an address is tracked.
 class ScalarValues {
  public:
   void advance(const Function& function, const Step& step);
 
-  /// Where a jump or call goes, if that is known. Ask before advancing over it.
+  /// The target of a jump or call, if known. Call it before `advance` for that instruction.
   std::optional<Address> destination(const Function& function, const Step& step) const;
 
   /// The value of a register or constant operand.
@@ -20,7 +20,7 @@ class ScalarValues {
   std::optional<uint32_t> get(Register number) const { return find(number); }
   void set(Register number, std::optional<uint32_t> value);
 
-  /// Forgets the others.
+  /// Forgets all other registers.
   void keep_only(const RegisterSet& registers);
 
   bool operator==(const ScalarValues& other) const;
@@ -46,7 +46,7 @@ class ScalarValues {
   std::optional<uint32_t> lane_place(const Function& function, const Step& step, Field vgpr) const;
 
   std::vector<Known> known_;
-  RegisterSet may_be_known_;  ///< Spares most writes a search.
+  RegisterSet may_be_known_;  ///< A filter that lets most writes skip the search.
 };
 
 }  // namespace wavesmith::analysis

@@ -15,7 +15,8 @@ bool strengthen(Wait& wait, const Wait& other) {
   return has_changed;
 }
 
-/// Keeping one of each such kind bounds the scoreboard by the registers, not by the code.
+/// Finds a claim on the same registers and queue. Keeping only one of those bounds the scoreboard's
+/// size by the number of registers, not of instructions.
 Claim* Scoreboard::find_like(const Claim& claim) {
   if (!claimed_.contains(claim.first)) return nullptr;
   const auto found = std::ranges::find_if(claims_, [&](const Claim& other) {

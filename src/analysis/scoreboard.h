@@ -1,4 +1,4 @@
-// The registers that unfinished instructions still have a claim on, at one point of a function.
+// The registers that unfinished instructions will still read or write, at one point of a function.
 #pragma once
 
 #include <algorithm>
@@ -9,8 +9,8 @@
 
 namespace wavesmith::analysis {
 
-/// A place in a counter's queue. With `later` operations behind it, it has certainly left once the
-/// counter is down to `later`, whatever other queues share that counter.
+/// An operation's position in a counter's queue. With `later` operations issued after it, it has
+/// finished once the counter is down to `later`, whatever other queues share that counter.
 struct Position {
   CounterEvent event;
   uint8_t later = 0;
@@ -18,14 +18,14 @@ struct Position {
   bool is_reached_by(const Wait& wait) const { return wait[event.counter] <= later; }
 };
 
-/// Makes `wait` serve for both. True if that changed it.
+/// Tightens `wait` to cover `other` too. True if it changed.
 bool strengthen(Wait& wait, const Wait& other);
 
 struct Claim {
   enum class Kind : uint8_t {
     Result,      ///< The registers are yet to be written.
-    FlatResult,  ///< Likewise, but only if a flat address turns out to be in LDS.
-    Source,      ///< They are yet to be read.
+    FlatResult,  ///< As Result, but only if the flat address is in LDS.
+    Source,      ///< The registers are yet to be read.
   };
 
   Register first = 0;
@@ -33,10 +33,10 @@ struct Claim {
   uint8_t halves = kBothHalves;
   Kind kind = Kind::Result;
   Position position;
-  Position completion;  ///< An instruction that has finished has also read its sources.
+  Position completion;  ///< Also ends a Source claim: a finished instruction has read its sources.
   Index owner = kNoIndex;
   const Form* form = nullptr;   ///< The owner's.
-  uint64_t lanes = UINT64_MAX;  ///< Only a run knows that they are fewer.
+  uint64_t lanes = UINT64_MAX;  ///< All lanes, except in the emulator, which knows exec.
 
   // See Scoreboard::sign.
   Index signer = kNoIndex;
@@ -52,7 +52,7 @@ class Scoreboard {
  public:
   std::span<const Claim> claims() const { return claims_; }
 
-  /// False if no claim overlaps it. A quick test, which may also say true when none does.
+  /// A quick filter: false only if no claim overlaps the access.
   bool may_be_claimed(const Access& access) const {
     return claimed_.meets(access.first, access.count);
   }
@@ -64,15 +64,16 @@ class Scoreboard {
 
   void add(const Claim& claim);
 
-  /// Puts one more operation behind all those in its queue.
+  /// Accounts for one more operation in the event's queue.
   void issue(CounterEvent event, unsigned capacity);
 
   void wait(const Wait& wait);
 
-  /// Keeps the claims that the wait at this step would end, and notes that it would.
+  /// Marks the claims that the wait at `step` would end with that step, but keeps them. The search
+  /// for surplus waits uses it to learn which wait a later use depends on.
   void sign(const Wait& wait, Index step);
 
-  /// Drops the claims that hold this event.
+  /// Drops the claims that wait for this event.
   void release(CounterEvent event);
 
   void clear() {
@@ -80,7 +81,7 @@ class Scoreboard {
     claimed_ = {};
   }
 
-  /// Keeps the claims of both, each as near the back of its queue as either has it.
+  /// Keeps the claims of both. One that both have gets the position that needs the stricter wait.
   bool join(const Scoreboard& other);
 
   bool expert_mode = false;  ///< On some path.

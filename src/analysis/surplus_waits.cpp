@@ -1,5 +1,5 @@
-// Here a wait does not end a claim, but only signs it. When the register is used, the last wait
-// that signed the claim is the one that it needed.
+// Here a wait does not end a claim, but only marks ("signs") it. When the register is used, the
+// last wait that signed the claim is the one that the use depends on.
 #include "analysis/surplus_waits.h"
 
 #include <algorithm>
@@ -13,7 +13,7 @@
 namespace wavesmith::analysis {
 namespace {
 
-/// The others guard no result.
+/// The counters that guard a result register.
 constexpr Counter kResultCounters[] = {Counter::Load, Counter::Sample, Counter::Bvh, Counter::Share,
                                        Counter::Scalar};
 
@@ -98,8 +98,8 @@ class SurplusSearch {
     }
   }
 
-  /// A wait stays as it is if a fence can follow before its counter is emptied again. So does one
-  /// that a function starts with, for its caller's loads.
+  /// Keeps a wait as it is if a fence can follow before the next wait for zero on its counter. Also
+  /// keeps the waits at the start of a callable function, which are for the caller's loads.
   void keep_for_order() {
     run_backward<CounterSet>(function_, [this](Index index, CounterSet& open) {
       if (orders_memory(function_.steps[index])) open.bits = UINT64_MAX;

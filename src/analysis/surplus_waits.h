@@ -8,7 +8,7 @@ namespace wavesmith::analysis {
 
 struct SurplusWait {
   Index step;
-  Wait enough;  ///< What could stand in its place. Empty if it could go.
+  Wait enough;  ///< The weaker wait that would do. Empty if none is needed.
 };
 
 /// All of them can be weakened together. A wait that may order memory, and not only registers, is

@@ -52,8 +52,8 @@ Claim claim_on(const IssuedInstruction& issued, const Access& access, Claim::Kin
           .lanes = lanes_of(issued, access)};
 }
 
-/// A replay reads every source again. Otherwise only the data is read late, and exec with it by
-/// exports and GDS.
+/// An XNACK replay reads every source again. Otherwise only the data is read after issue, and for
+/// exports and GDS also exec.
 bool is_read_late(const Access& access, CounterEvent event) {
   if (event.counter == Counter::Translation) return true;
   if (event.queue == Queue::Memory) return access.is(Field::Vdata);
@@ -95,7 +95,7 @@ void MissingWait::add(const Claim& other, Register where, std::string_view its_u
 /// Two loads of one queue may share a destination: the later one's data lands last.
 bool WaitTracker::lands_after(const IssuedInstruction& issued, const Claim& claim) const {
   const CounterEvent event = claim.position.event;
-  // What a flat access may do out of order is guarded by its claim on the LDS counter.
+  // If a flat access can be out of order, its claim on the LDS counter covers that.
   if (claim.kind == Claim::Kind::FlatResult && event.counter == Counter::Load) {
     return issued.events.done.counter == Counter::Load;
   }
@@ -113,7 +113,7 @@ bool WaitTracker::conflicts(const IssuedInstruction& issued, const Access& acces
   if (event.counter == Counter::VectorResult && issued.instruction.shape().is(Trait::Valu))
     return false;
   if (claim.kind != Claim::Kind::Source) return access.reads || !lands_after(issued, claim);
-  // What follows in the same queue cannot overtake the read.
+  // A later operation in the same queue cannot overtake the read.
   const bool follows = events.done && event.queue != Queue::Unordered &&
                        (event == events.sources || claim.completion.event == events.done);
   return access.writes && !follows;
@@ -134,7 +134,7 @@ std::optional<MissingWait> WaitTracker::admit(const IssuedInstruction& issued,
         missing.add(claim, std::max(claim.first, access.first),
                     access.reads && claim.kind != Claim::Kind::Source ? kRead : kOverwritten);
       } else if (access.writes && claim.position.event.counter == Counter::Translation) {
-        // Addresses are translated in order, so this load stands in for the wait.
+        // Addresses are translated in order, so this load implies the wait.
         implied.require(Counter::Translation, claim.position.later);
       }
     }

@@ -1,5 +1,5 @@
-// Applies one instruction after another to a scoreboard, and says which waits they lack. `check`
-// leads it along every path of a function, and `run` along the one that a wave takes.
+// Applies instructions to a scoreboard one by one, and reports missing waits. `check` runs it along
+// every path of a function, and `run` along the path that a wave takes.
 #pragma once
 
 #include <optional>
@@ -21,15 +21,15 @@ struct IssuedInstruction {
   const Instruction& instruction;
   std::span<const Access> accesses;
   CounterEvents events;
-  Index owner;  ///< What its claims and findings know it by.
+  Index owner;  ///< Identifies it in claims and findings.
 
-  // Only a run knows better than these.
-  uint64_t lanes = UINT64_MAX;  ///< Of the vector registers that it uses.
-  bool may_reach_lds = true;    ///< Where the addresses of a flat access lead.
+  // Worst cases by default. The emulator sets the real values.
+  uint64_t lanes = UINT64_MAX;  ///< The active lanes.
+  bool may_reach_lds = true;    ///< This and the next are for flat accesses.
   bool may_reach_memory = true;
 };
 
-/// What an instruction must wait for, and the first claim that says so.
+/// The wait that an instruction lacks, and the first claim that requires it.
 struct MissingWait {
   void add(const Claim& other, Register where, std::string_view its_use);
 
@@ -51,13 +51,13 @@ class WaitTracker {
 
   const Counters& counters() const { return counters_; }
 
-  /// Before the instruction runs. If a wait is missing, the board goes on as if it were there.
+  /// Call it before `issue`. If a wait is missing, the scoreboard continues as if it were there.
   std::optional<MissingWait> admit(const IssuedInstruction& issued, Scoreboard& board) const;
 
   /// Adds the instruction to its queues, and makes its claims.
   void issue(const IssuedInstruction& issued, Scoreboard& board) const;
 
-  /// The sentence that `check` and `run` both have for it.
+  /// The message for a missing wait, shared by `check` and `run`.
   std::string explain(const MissingWait& missing) const;
 
  private:

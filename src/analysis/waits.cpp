@@ -52,7 +52,7 @@ class WaitSearch {
   std::vector<UnwaitedUse>& uses_;
 };
 
-/// A step may have been met on several paths. One wait must then serve them all.
+/// Path splitting may report an instruction several times. Merges those into one wait.
 void merge_copies(std::vector<UnwaitedUse>& uses) {
   std::ranges::stable_sort(uses, {}, [](const UnwaitedUse& use) {
     return std::pair(use.step, use.missing.claim.kind == Claim::Kind::FlatResult);

@@ -1,4 +1,4 @@
-// Finds the uses of registers that come before the wait that they need, on any path.
+// Finds registers that are used, on some path, before the wait that they need.
 #pragma once
 
 #include "analysis/wait_tracker.h"
@@ -8,10 +8,10 @@ namespace wavesmith::analysis {
 struct UnwaitedUse {
   Index step = kNoIndex;
   MissingWait missing;
-  bool is_return = false;  ///< The step only leaves the registers to the caller.
+  bool is_return = false;  ///< Not a use, but a return with the load still in flight.
 };
 
-/// After each, the search goes on as if its wait were there.
+/// After each finding, the search continues as if its wait were there.
 std::vector<UnwaitedUse> find_unwaited_uses(const Function& function);
 
 }  // namespace wavesmith::analysis

@@ -10,7 +10,7 @@
 namespace wavesmith::analysis {
 namespace {
 
-/// True if it writes exec for more than to turn all lanes on, and to put the mask back.
+/// True if it writes exec other than to enable all lanes and then restore the mask.
 bool turns_lanes_off(const Function& function) {
   int balance = 0;
   for (const Step& step : function.steps) {

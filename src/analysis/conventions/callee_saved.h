@@ -1,31 +1,31 @@
-// What a function gives back to its caller, and what it leaves changed.
+// Finds which registers a function preserves for its caller, and which it clobbers.
 #pragma once
 
 #include "analysis/conventions/contract.h"
 
 namespace wavesmith::analysis {
 
-/// The registers that do not hold their values of the entry, at a return or a tail call.
+/// The registers that differ from their entry values at a return or a tail call.
 struct Exit {
   Index step = kNoIndex;
   RegisterSet changed;
-  RegisterSet unproven;          ///< Loaded from a place that may be the one where they were saved.
-  RegisterSet changed_inactive;  ///< In the lanes that were off at the call.
+  RegisterSet unproven;  ///< Reloaded from an address that may or may not be their save slot.
+  RegisterSet changed_inactive;         ///< Changed in the lanes that were inactive at the call.
   std::optional<int32_t> stack_growth;  ///< Nothing unless it is one constant on every path.
 };
 
 struct Exits {
   std::vector<Exit> exits;  ///< Empty if no path is seen to return.
-  RegisterSet changed;      ///< At any of them.
+  RegisterSet changed;      ///< At any exit.
   bool writes_stack = false;
 };
 
-/// False if the function plainly keeps all of `kept`, without the work of following it.
+/// A quick test: false if the function obviously preserves all of `kept`.
 bool may_break_convention(const Function& function, const RegisterSet& kept);
 
 Exits find_exits(const Function& function, std::span<const Call> calls);
 
-/// For a function that has exits.
+/// What a call of the function does to its caller. `exits` must not be empty.
 Effects effects_of(const Function& function, const Contract& contract, std::span<const Call> calls,
                    const Exits& exits);
 

@@ -1,6 +1,6 @@
-// To read a register that a call has changed is not wrong in itself: code copies values that are
-// undefined, merges lane masks into them and leaves parts of wide operands unset. So a read counts
-// only if the value was written for it, or if it is computed with, directly or through copies.
+// Reading a clobbered register is not wrong in itself: code copies undefined values, merges lane
+// masks into them and leaves parts of wide operands unset. So a read counts only if the value was
+// written for it, or if it feeds a computation, directly or through copies.
 #include "analysis/conventions/caller_saved.h"
 
 #include <algorithm>
@@ -14,10 +14,10 @@ namespace {
 struct Losses {
   // On every path:
   RegisterSet own;      ///< Written by this function, and by no callee since.
-  RegisterSet unread;   ///< Of those, not read yet: an argument, or a value for after the call.
-  RegisterSet carried;  ///< Unread at a call, and so written for what follows it.
-  RegisterSet lost;     ///< An own value that a callee changed, with what is no result.
-  RegisterSet at_risk;  ///< Those, and all else that the convention does not keep.
+  RegisterSet unread;   ///< Own and not yet read: an argument, or a value for after the call.
+  RegisterSet carried;  ///< Unread at a call, so meant for the code after it.
+  RegisterSet lost;     ///< An own value that a callee overwrote, other than with a result.
+  RegisterSet at_risk;  ///< Lost, or not preserved by the convention.
 
   // On some path:
   RegisterSet once_unread;
@@ -59,7 +59,7 @@ bool only_moves(const Operation& operation) {
 
 bool is_named_exec(const Access& access) { return access.first == reg::kExec && !access.implicit; }
 
-/// False for a copy, a write of a part, and a lane mask that exec is merged into.
+/// False for a copy, a partial write, and a merge of exec into a lane mask.
 bool computes_with(const Function& function, const Step& step, const Access& access) {
   const Operation& operation = step.operation(access);
   if (only_moves(operation)) return false;
@@ -68,7 +68,7 @@ bool computes_with(const Function& function, const Step& step, const Access& acc
          std::ranges::none_of(function.accesses(step), is_named_exec);
 }
 
-/// Such as a carry, or a part of a wide load: it may well have been written for nothing.
+/// True for a result that may well be unused, such as a carry or part of a wide load.
 bool is_by_product(const Function& function, const Step& step, const Access& written) {
   const auto writes = [](const Access& access) { return access.writes; };
   return &written != &*std::ranges::find_if(function.accesses(step), writes) ||
@@ -76,7 +76,7 @@ bool is_by_product(const Function& function, const Step& step, const Access& wri
          (written.count > 1 && !step.shape().is(Trait::Salu));
 }
 
-/// The registers that a step copies into those that it writes; null if it does anything else.
+/// The source that the instruction copies into `written`; null if it is not a copy.
 const Access* copied_into(const Function& function, const Step& step, const Access& written) {
   if (written.reads || !step.operation(written).copies()) return nullptr;
   for (const Access& source : function.accesses(step)) {
@@ -89,11 +89,12 @@ const Access* copied_into(const Function& function, const Step& step, const Acce
 
 enum class LaneChange : uint8_t { Narrows, Widens, Other };
 
-/// Of a step that writes exec.
+/// How an instruction that writes exec changes the set of active lanes.
 LaneChange lane_change(const Function& function, const Step& step) {
   if (!step.shape().is(Trait::Salu)) return LaneChange::Narrows;  // A comparison.
   const Operation& operation = step.operation();
-  unsigned exec = operation.is(Qualifier::ReadsExec) ? 0b10 : 0;  // As an input of the table.
+  // exec's bits in the truth table's input.
+  unsigned exec = operation.is(Qualifier::ReadsExec) ? 0b10 : 0;
   for (const Access& access : function.accesses(step)) {
     if (!access.reads || !is_named_exec(access)) continue;
     exec |= access.is(Field::Src0) ? 0b01 : 0b10;
@@ -161,7 +162,7 @@ class StaleReadFinder {
     if (access.first == reg::kExec) change_lanes(step, losses);
   }
 
-  /// A callee leaves the inactive lanes alone, and those may be the ones that matter from now on.
+  /// A callee preserves inactive lanes, and after a write to exec those may be the lanes in use.
   void change_lanes(const Step& step, Losses& losses) const {
     losses.unread.remove(vectors_);
     losses.once_unread.remove(vectors_);
@@ -206,7 +207,8 @@ class StaleReadFinder {
     }
   }
 
-  /// The special inputs are set for a call whether or not the callee needs them.
+  /// Marks unread values as carried over the call, except for the ABI's special inputs, which
+  /// callers set whether or not the callee needs them.
   void carry(const Effects& callee, Losses& losses) const {
     RegisterSet unread = losses.unread;
     unread.remove(special_inputs_);
@@ -221,8 +223,8 @@ class StaleReadFinder {
     losses.once_carried.join(once_unread);
   }
 
-  /// For an unread value in a VGPR that could carry a result; nothing if it may well be an argument
-  /// and then a result. Arguments and results both run from v0 up without a gap.
+  /// How sure it is that a VGPR with an unread value does not return a result. Nothing if it may
+  /// well be an argument and then a result. Arguments and results are both contiguous from v0.
   std::optional<Doubt> as_no_result(const Call& call, const Losses& losses, Register number) {
     const Effects& callee = *call.effects;
     if (!abi::is_argument_vgpr(Convention::Gfx, number - reg::kVgpr)) return Doubt::None;
@@ -258,7 +260,7 @@ class StaleReadFinder {
     RegisterSet older = losses.at_risk;
     older.join(losses.once_lost);
     older.join(losses.carried);
-    // Where a part of the operand was written since the call, the rest may be meant to be unset.
+    // If part of the operand was written since the call, the rest may be unset on purpose.
     const bool is_whole = older.count(access.first, access.end()) == access.count;
     const bool computes = is_whole && computes_with(function_, step, access);
     Register suspect = reg::kNone;
@@ -277,7 +279,7 @@ class StaleReadFinder {
     if (suspect != reg::kNone) report(index, access, suspect, false);
   }
 
-  /// Back from a step and through copies, to the nearest call that may have changed the register.
+  /// Searches backwards, through copies, for the nearest call that may have clobbered the register.
   StaleRead trace(Index step, Register number) const {
     struct Trail {
       Index block;
@@ -307,7 +309,7 @@ class StaleReadFinder {
     return {};
   }
 
-  /// Where a register's value was before the step; reg::kNone if the step made it.
+  /// The register that held this value before the instruction; reg::kNone if it computed the value.
   Register holder_before(const Step& step, Register number) const {
     for (const Access& access : function_.accesses(step)) {
       if (!access.writes || !access.contains(number)) continue;
@@ -324,7 +326,7 @@ class StaleReadFinder {
     StaleRead read = trace(index, number);
     if (read.call == nullptr) return;
     if (!is_certain && read.subject != number && reported_.contains(read.subject)) {
-      return;  // The copy has drawn the finding.
+      return;  // The copy has already been reported.
     }
     const Effects& callee = *read.call->effects;
     const bool may_be_result =
@@ -340,9 +342,9 @@ class StaleReadFinder {
   std::span<const Call> calls_;
   RegisterSet vectors_;
   RegisterSet special_inputs_;
-  std::vector<RegisterSet> live_after_;  ///< For each call, once one has needed it.
+  std::vector<RegisterSet> live_after_;  ///< For each call. Computed on demand.
   RegisterSet reported_;
-  RegisterSet blamed_;  ///< Of those, with no doubt.
+  RegisterSet blamed_;  ///< Reported as certainly wrong.
   std::vector<StaleRead> found_;
 };
 

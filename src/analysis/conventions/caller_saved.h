@@ -1,26 +1,27 @@
-// Finds registers that are read after a call for what they held before it.
+// Finds registers whose value from before a call is read after it, though the call clobbers them.
 #pragma once
 
 #include "analysis/conventions/contract.h"
 
 namespace wavesmith::analysis {
 
-/// What keeps a read of a lost value from being certainly wrong.
+/// Why a read of a clobbered register may still be correct.
 enum class Doubt : uint8_t {
-  None,       ///< The value was written for this read, and the callee changes it.
+  None,       ///< Certainly wrong: the value was written for this read, and the callee clobbers it.
   MayBeKept,  ///< The callee may leave the register alone.
   MayBeResult,
-  MayBeUnused,  ///< The read may be of a path, of lanes or of a part whose value does not matter.
+  MayBeUnused,  ///< The value may not matter on that path, in those lanes or in that part.
 };
 
 struct StaleRead {
   Index step = kNoIndex;
   const Call* call = nullptr;
-  Register subject = reg::kNone;  ///< As it was at the call. The step may read a copy.
+  /// The clobbered register. The instruction may read a copy of it.
+  Register subject = reg::kNone;
   Doubt doubt = Doubt::None;
 };
 
-/// The first such read of each register, and the first with no doubt.
+/// For each register, the first such read, and the first that is certainly wrong.
 std::vector<StaleRead> find_stale_reads(const Function& function, std::span<const Call> calls);
 
 }  // namespace wavesmith::analysis

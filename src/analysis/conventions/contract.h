@@ -1,4 +1,4 @@
-// What a function and those that it calls owe each other, as far as the file tells.
+// The calling convention between a function and its callees, as far as the file shows it.
 #pragma once
 
 #include <string_view>
@@ -8,26 +8,26 @@
 
 namespace wavesmith::analysis {
 
-/// Who can call a function. One that only its own code object calls may keep less than any
-/// convention does: LLVM saves nothing there, and has the callers avoid what it changes.
+/// Who can call a function. One that is called only from its own code object may preserve less than
+/// any convention requires: LLVM saves nothing in it, and has callers avoid what it clobbers.
 enum class Callers : uint8_t {
-  Unknown,     ///< It is exported, or no call of it is to be found.
-  InSight,     ///< It is local, and called.
-  Unfollowed,  ///< It is local, and may be the destination of a call that was not followed.
+  Unknown,     ///< It is exported, or no call to it was found.
+  InSight,     ///< It is local, and a call to it was found.
+  Unfollowed,  ///< It is local, and may be the target of an unresolved call.
 };
 
 struct Contract {
   Convention convention = Convention::C;
-  bool is_stated = false;     ///< By `.function`. Otherwise it is the usual one for the runtime,
-  bool may_be_other = false;  ///< which may not be the only one there.
+  bool is_stated = false;     ///< Declared by `.function`, not assumed from the runtime.
+  bool may_be_other = false;  ///< The runtime also has functions of the other convention.
   Callers callers = Callers::Unknown;
 };
 
-/// What a call does, for its caller.
+/// The effect of a call on the caller's registers and stack.
 struct Effects {
-  RegisterSet changes;     ///< In the active lanes, on some path.
-  RegisterSet may_change;  ///< What else the caller should not count on.
-  RegisterSet inputs;      ///< What it may read, or hand back as it came.
+  RegisterSet changes;     ///< Clobbered in the active lanes, on some path.
+  RegisterSet may_change;  ///< Not guaranteed to be preserved.
+  RegisterSet inputs;      ///< What it may read, or return unchanged as a result.
   unsigned result_vgprs = 0;
   bool is_seen = false;
   bool writes_stack = true;
@@ -36,20 +36,21 @@ struct Effects {
 /// A call that leaves its return address in s[30:31], or a jump to another function.
 struct Call {
   Index step = kNoIndex;
-  const Effects* effects = nullptr;  ///< Null for a subroutine that follows rules of its own.
-  std::string_view callee;           ///< Empty if it is out of sight.
+  const Effects* effects = nullptr;  ///< Null for a subroutine that follows no convention.
+  std::string_view callee;           ///< Empty if the callee is not known.
 };
 
-/// `calls` is in the order of the steps. Null if the step is not among them.
+/// `calls` is in instruction order. Null if `step` is not among them.
 const Call* find_call(std::span<const Call> calls, Index step);
 
-/// The registers that a callee gives back as it got them. `callee` is C or Gfx.
+/// The callee-saved registers. `callee` is C or Gfx.
 RegisterSet kept_registers(const Target& target, Convention callee);
 
-/// The others, with vcc, scc and m0.
+/// The caller-saved registers, including vcc, scc and m0.
 RegisterSet free_registers(const Target& target, Convention callee);
 
-/// Of a callee that is out of sight. It changes what every convention that it could have lets it.
+/// The effects of a callee whose code is not available. It is assumed to clobber the registers that
+/// are caller-saved in every convention it could have.
 Effects assumed_effects(const Target& target, const Contract& callee);
 
 constexpr Convention other_convention(Convention callee) {

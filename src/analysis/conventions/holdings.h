@@ -1,5 +1,5 @@
-// Where a function keeps what its caller left in the registers: in other registers, in lanes of a
-// VGPR, or in the frame. A state for `run_forward`.
+// Tracks where the registers' entry values are: in other registers, in lanes of a VGPR, or in the
+// stack frame. A state for `run_forward`.
 #pragma once
 
 #include <array>
@@ -11,10 +11,11 @@
 
 namespace wavesmith::analysis {
 
-/// Which lanes exec enables, beside those that were active on entry.
+/// Which lanes exec enables, relative to those that were active on entry.
 enum class Lanes : uint8_t { Active, Inactive, All };
 
-/// What a register or a word of the frame holds. An SGPR has only the first.
+/// The contents of a register or a stack word, in the lanes that were active and inactive on entry.
+/// An SGPR has only `active`.
 struct Content {
   struct Lane {
     int32_t number;
@@ -25,14 +26,14 @@ struct Content {
 
   Value active;
   Value inactive;
-  std::vector<Lane> lanes;  ///< Those that were written one by one.
+  std::vector<Lane> lanes;  ///< Lanes set by v_writelane_b32.
 
   bool operator==(const Content&) const = default;
 };
 
 class Holdings {
  public:
-  /// For code that is entered from somewhere unknown, and about which nothing can be said.
+  /// The state of code that is entered from an unknown place. Nothing is tracked or reported in it.
   static Holdings blind();
 
   bool is_blind() const { return is_blind_; }
@@ -53,13 +54,13 @@ class Holdings {
   void spoil(Register number);
   void spoil(const RegisterSet& registers);
 
-  /// Constants matter as offsets, which a VGPR holds only for a moment. This keeps the state small.
+  /// Keeps the state small. Constants matter only as offsets, which a VGPR holds only briefly.
   void drop_vector_constants();
 
-  /// Those that were ever written on the way here.
+  /// The registers written on some path to here.
   const RegisterSet& touched() const { return touched_; }
 
-  /// Null if nothing worth knowing is there.
+  /// Null if no tracked value is there.
   const Content* word_at(Value address) const;
 
   /// False if there is no room to remember it.
@@ -74,8 +75,8 @@ class Holdings {
   bool join(const Holdings& other);
 
   Lanes lanes = Lanes::Active;
-  RegisterSet stored;       ///< Those whose entry values have gone to memory.
-  bool lost_track = false;  ///< A kept register's went to a place that is not followed.
+  RegisterSet stored;       ///< The registers whose entry values have been stored to memory.
+  bool lost_track = false;  ///< A callee-saved value was stored to an untracked address.
 
  private:
   static constexpr Register kScalars = reg::kScc + 1;
@@ -89,7 +90,7 @@ class Holdings {
     Content content;
   };
 
-  /// What a vector register holds if there is no note.
+  /// The contents of a vector register that has no entry in `vectors_`.
   Content plain(Register number) const;
   Value vector_value(Register number) const;
   const Content* note(Register number) const;
@@ -100,10 +101,10 @@ class Holdings {
   bool join_words(const Holdings& other);
 
   RegisterSet touched_;
-  std::array<Value, kScalars> scalars_;  ///< Of those that are touched.
+  std::array<Value, kScalars> scalars_;  ///< Valid only for touched registers.
   RegisterSet noted_;
-  std::vector<Noted> vectors_;                ///< By number.
-  std::shared_ptr<std::vector<Word>> words_;  ///< By address. Most blocks change none.
+  std::vector<Noted> vectors_;                ///< Sorted by number.
+  std::shared_ptr<std::vector<Word>> words_;  ///< Sorted by address; copied on write.
   bool is_blind_ = false;
 };
 

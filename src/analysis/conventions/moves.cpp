@@ -12,7 +12,7 @@ namespace {
 constexpr uint32_t kWordSize = 4;
 constexpr uint32_t kRestOfStack = INT32_MAX;
 
-/// A base of its own, for one of the few values that a step may name.
+/// A fresh symbolic base for an unknown value. Each instruction has a few, told apart by `which`.
 Value named(Index step, unsigned which) {
   constexpr unsigned kNamesForEachStep = 4;
   return {Value::kFirstNamed + kNamesForEachStep * step + which};
@@ -29,7 +29,7 @@ Value sum(Value left, Value right) {
   return {left.base, static_cast<int32_t>(int64_t{left.offset} + right.offset)};
 }
 
-/// The enabled lanes of `fresh`, over the others of `old`.
+/// `fresh` in the enabled lanes, and `old` in the others.
 Content merged(Lanes lanes, Content fresh, const Content& old) {
   if (lanes == Lanes::Active) fresh.inactive = old.inactive;
   if (lanes == Lanes::Inactive) fresh.active = old.active;
@@ -95,8 +95,8 @@ Value MoveFollower::operand(Field field) const {
   return number ? Value::constant(*number) : Value();
 }
 
-/// A part of an address, which is zero if it is absent. A register of unknown value gets a name,
-/// so that later accesses through it can be matched with this one.
+/// One term of an address; zero if absent. A register of unknown value gets a symbolic base, so
+/// that later accesses through it can be matched with this one.
 Value MoveFollower::base(Field field) {
   const Access* access = find(field);
   if (access == nullptr) {
@@ -115,7 +115,7 @@ Value MoveFollower::per_lane(Value value) const {
   return {divided, value.offset / lanes};
 }
 
-/// In the stack of one lane; unknown for other memory.
+/// The per-lane stack address that the instruction accesses; unknown for other memory.
 Value MoveFollower::address() {
   const Shape& shape = step().shape();
   const Access* descriptor = find(Field::Srsrc);
@@ -134,7 +134,7 @@ Value MoveFollower::address() {
   return sum(sum(scalar, base(Field::Vaddr)), Value::constant(offset));
 }
 
-/// False if it is no move, and so nothing has been written yet.
+/// Applies the instruction if it is a move. Otherwise returns false, and writes no register.
 bool MoveFollower::follow() {
   const Shape& shape = step().shape();
   if (shape.is(Trait::UsesDpp, Trait::UsesSdwa)) return false;
@@ -173,7 +173,8 @@ bool MoveFollower::compute() {
   return true;
 }
 
-/// The stack, frame and base pointers always have a name, for the addresses that follow from them.
+/// The stack, frame and base pointers always get a symbolic base, so that addresses derived from
+/// them can be compared.
 void MoveFollower::write(Register number, Content content) {
   if (reg::is_vector(number)) {
     return holdings_->set_vector(
@@ -186,7 +187,7 @@ void MoveFollower::write(Register number, Content content) {
   holdings_->set_scalar(number, value);
 }
 
-/// To the first operand. Whatever else the step writes is unknown.
+/// Writes the first operand, and makes the instruction's other results unknown.
 void MoveFollower::write_result(Value value) {
   const Access* result = find(Field::Vdst);
   if (result == nullptr) result = find(Field::Sdst);
@@ -213,7 +214,7 @@ void MoveFollower::spoil_results(const Access* but) {
 }
 
 bool MoveFollower::copy() {
-  // All is read before anything is written, for v_swap_b32 and for both halves of a dual.
+  // Read all sources before writing, for v_swap_b32 and the two halves of a dual instruction.
   std::array<std::pair<Register, Content>, 2> copies;
   size_t count = 0;
   const auto read = [&](const Access& to, const Access& from) {
@@ -263,7 +264,7 @@ void MoveFollower::read_lane() {
   write_result(may_be_saved ? Value{Value::kUnproven} : Value());
 }
 
-/// It ignores exec, so the lane may be one that is not ours.
+/// v_writelane_b32 ignores exec, so it may overwrite a lane that the caller left inactive.
 void MoveFollower::write_lane() {
   const Register number = find(Field::Vdst)->first;
   const Value lane = operand(Field::Src1);
@@ -280,7 +281,7 @@ void MoveFollower::write_lane() {
   holdings_->set_vector(number, std::move(content));
 }
 
-/// A bit for each register of the operand. m0 chooses among those of a block.
+/// A bit for each register that is moved. For a block load or store, m0 selects them.
 uint32_t MoveFollower::moved_words(const Access& data) const {
   const Value mask = holdings_->value(reg::kM0);
   return is_block(step()) && mask.is_constant() ? mask.offset : low_mask(data.count);
@@ -314,7 +315,7 @@ void MoveFollower::store() {
   }
 }
 
-/// A word that is not known may still be a saved value, if one went through another base.
+/// An untracked word may still be a saved value, if one was stored through another base.
 void MoveFollower::load() {
   const Access* data = find(Field::Vdst);
   if (data == nullptr) data = find(Field::Vdata);

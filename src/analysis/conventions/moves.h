@@ -1,4 +1,4 @@
-// Follows the instructions that only move a value, or add a constant to it, through Holdings.
+// Applies to Holdings the instructions that only move a value or add a constant to it.
 #pragma once
 
 #include "analysis/conventions/contract.h"
@@ -6,21 +6,21 @@
 
 namespace wavesmith::analysis {
 
-/// The lanes that are enabled after a step which writes exec. A mask that is not a constant is
-/// taken to stay within those of the entry.
+/// The lanes that are enabled after a write to exec. A mask that is not constant is assumed to be a
+/// subset of the entry mask.
 Lanes lanes_after(const Function& function, const Step& step, Lanes before);
 
 class MoveFollower {
  public:
-  /// `kept` is what the function may be bound to save, in any convention.
+  /// `kept` is the registers that are callee-saved in any convention.
   MoveFollower(const Function& function, const RegisterSet& kept);
 
   void advance(Index step, Holdings& holdings);
 
-  /// After advancing over the call itself.
+  /// Applies a callee's effects. Call it after `advance` for the call instruction.
   void apply(const Effects& callee, Holdings& holdings);
 
-  /// True once a step or a callee has stored to the stack.
+  /// True once an instruction or a callee has stored to the stack.
   bool writes_stack() const { return writes_stack_; }
 
  private:

@@ -45,7 +45,7 @@ bool writes_exec(const Function& function, Index step) {
   });
 }
 
-/// One bit for each of the step's accesses, set where a VGPR enters its arithmetic.
+/// One bit for each of the instruction's accesses, set for the VGPRs that it computes with.
 uint32_t vector_sources(const Function& function, Index step) {
   const bool accumulates = function.steps[step].operation().accumulates();
   uint32_t sources = 0;
@@ -58,8 +58,8 @@ uint32_t vector_sources(const Function& function, Index step) {
   return sources;
 }
 
-/// Takes out of `open` the sources of `reader` that `writer` writes any part of. Returns that
-/// result, or null if there is none.
+/// Clears in `open` the sources of `reader` that `writer` writes any part of. Returns the
+/// overlapping result, or null if there is none.
 const Access* take_sources(const Function& function, Index writer, Index reader, uint32_t& open) {
   const Access* taken = nullptr;
   for (const Access& result : function.accesses(writer)) {
@@ -76,17 +76,17 @@ const Access* take_sources(const Function& function, Index writer, Index reader,
   return taken;
 }
 
-/// Factors narrower than 32 bits go through a pipeline of their own from gfx940.
+/// From gfx940, MFMAs with inputs narrower than 32 bits have a pipeline of their own.
 bool is_narrow(Kinds mfma) { return !mfma.has(MfmaF32 | MfmaF64); }
 
 bool is_small_f64(const Encounter& encounter) { return passes(encounter) == 4; }
 
-/// gfx950 takes one wait state longer over narrow factors, except in the shortest instructions.
+/// gfx950 needs one more wait state for narrow inputs, except in two-pass instructions.
 unsigned gfx950_extra(const Encounter& encounter) {
   return has(encounter, Feature::Gfx9_5) && passes(encounter) > 2 ? 1 : 0;
 }
 
-/// Until the result is in its registers, from gfx90a.
+/// The wait states until the result is in its registers, from gfx90a.
 unsigned mfma_latency(const Encounter& encounter) {
   const unsigned count = passes(encounter);
   if (encounter.trigger_kinds.has(MfmaF64)) return is_small_f64(encounter) ? 6 : count + 3;
@@ -94,7 +94,7 @@ unsigned mfma_latency(const Encounter& encounter) {
   return encounter.trigger_kinds.has(MfmaF32) ? count + 2 : count + 3 + gfx950_extra(encounter);
 }
 
-/// The victim adds to exactly the registers that the trigger wrote.
+/// The victim's accumulator is exactly the registers that the trigger wrote.
 unsigned same_addend(const Encounter& encounter) {
   if (encounter.trigger_kinds.has(MfmaF64)) {
     return is_small_f64(encounter) && encounter.victim_kinds.has(MfmaF64) ? 4 : 0;
@@ -131,8 +131,8 @@ uint8_t longest_distance(const Step& step, Kinds kinds) {
   return kinds.has(MfmaF64) ? 2 * passes_of(step) + 2 : passes_of(step) + 4;
 }
 
-/// After a page fault the whole clause runs again, so none of it may have changed a source of any
-/// of it, and no store may follow a load.
+/// A page fault replays the whole clause. So no instruction in it may overwrite a source of any,
+/// and no store may follow a load.
 unsigned clause_replay(Encounter& encounter) {
   const Function& function = encounter.function;
   const Index last = encounter.victim;
@@ -153,12 +153,12 @@ unsigned clause_replay(Encounter& encounter) {
   return victim(encounter).shape().is(Trait::Store, Trait::Atomic) ? encounter.elapsed + 1 : 0;
 }
 
-/// The part of its result that an SDWA instruction keeps is not a source.
+/// The part of its destination that an SDWA instruction preserves does not count as a source.
 unsigned unless_only_preserved(Encounter& encounter) {
   return encounter.touched.is(Field::Vdst) && victim(encounter).shape().is(Trait::UsesSdwa) ? 0 : 1;
 }
 
-/// A run of one kind of dot product may accumulate without a pause.
+/// Dot products with the same opcode may accumulate back to back.
 unsigned dot_result(Encounter& encounter) {
   const bool accumulates = encounter.touched.is(Field::Src2) || encounter.touched.is(Field::Vdst);
   return accumulates && trigger(encounter).opcode() == victim(encounter).opcode() ? 0 : 3;
@@ -213,7 +213,7 @@ unsigned partial_forwarding(Encounter& encounter) {
   return 0;
 }
 
-/// Transcendentals finish out of order, so with one about no count but zero proves anything.
+/// Transcendentals finish out of order, so with one in flight only a wait for zero is safe.
 unsigned lds_direct_overwrite(Encounter& encounter) {
   const unsigned allowed = unfinished_valus_allowed(victim(encounter));
   const bool in_order =

@@ -1,4 +1,4 @@
-// The distances of the table of hazards that are not a single number. Zero means no hazard.
+// The hazard distances that depend on the two instructions. Zero means no hazard.
 #pragma once
 
 #include "analysis/hazards/rules.h"
@@ -8,12 +8,12 @@ namespace wavesmith::analysis::hazard {
 /// How far back a clause is searched for the registers that a replay would need.
 inline constexpr uint8_t kClauseWindow = 5;
 
-/// MFMAs of one pipeline are sure to wait for each other. Those of two may overlap.
+/// MFMAs in the same pipeline run one after another. Those in different pipelines may overlap.
 enum class Pipeline : uint8_t { Main, F32, F64 };
 
 Pipeline pipeline_of(const Target& target, Kinds mfma);
 
-/// No victim of this trigger is further off. It keeps the list of pending triggers short.
+/// An upper bound on this trigger's hazard distances, which keeps the pending list short.
 uint8_t longest_distance(const Step& step, Kinds kinds);
 
 unsigned clause_replay(Encounter& encounter);

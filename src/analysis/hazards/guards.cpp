@@ -8,7 +8,7 @@
 namespace wavesmith::analysis::hazard {
 namespace {
 
-/// True if the instruction so many places before `index` has this opcode.
+/// True if the instruction `distance` places before `index` has this opcode.
 bool follows(const Function& function, Index index, Opcode opcode, Index distance = 1) {
   return index >= distance && function.steps[index - distance].opcode() == opcode;
 }

@@ -1,4 +1,4 @@
-// A few instructions need a certain wait or nop right before them, whatever else the code does.
+// A few instructions always need a certain wait or nop next to them, whatever the other code does.
 #pragma once
 
 #include "analysis/function.h"

@@ -9,7 +9,7 @@ namespace {
 
 using enum Kind;
 
-/// The kinds that no trait tells.
+/// The kinds that cannot be derived from traits.
 Kinds kinds_by_opcode(Opcode opcode) {
   switch (opcode) {
     case Opcode::VNop: return VectorNop;
@@ -97,7 +97,7 @@ Kinds scalar_kinds(const Function& function, const Step& step) {
 bool shifts_result(const Step& step) {
   constexpr unsigned kWholeDword = 6;
   constexpr unsigned kHighHalfBit = 14;
-  constexpr unsigned kOddByteBit = 13;  // The op_sel of a third source, in those that write a byte.
+  constexpr unsigned kOddByteBit = 13;  // op_sel of src2, in instructions that write a byte.
   const Instruction& instruction = step.instruction;
   const Shape& shape = step.shape();
   if (shape.is(Trait::UsesSdwa)) {
@@ -110,7 +110,7 @@ bool shifts_result(const Step& step) {
   return instruction.bits.test(kOddByteBit) && result != nullptr && result->is(OperandFlag::In);
 }
 
-/// LLVM gives no op_sel to the dot products of integers.
+/// LLVM gives integer dot products no op_sel.
 bool selects_high_source(const Step& step) {
   const Shape& shape = step.shape();
   if (!shape.is(Trait::Packed) || step.instruction.get(Field::OpSelHi) % 2 == 0) return false;

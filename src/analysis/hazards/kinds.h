@@ -1,4 +1,4 @@
-// Sorts instructions into the kinds that the table of hazards speaks of.
+// Classifies instructions into the kinds that the hazard table uses.
 #pragma once
 
 #include "analysis/function.h"
@@ -19,9 +19,9 @@ enum class Kind : uint8_t {
   ReadsMask,      ///< Takes a bit for each lane from a scalar register, as v_cndmask_b32 does.
   ReadsZeroFlag,  ///< Has src_vccz or src_execz as a source.
   ComparesToExec,
-  ValuWritesMask,    ///< A compare or a carry, to other than exec.
-  ShiftsResult,      ///< Its result goes to a part of a register other than the lowest.
-  PackedHighSource,  ///< Has op_sel_hi set for its first source, which llc takes for a shift.
+  ValuWritesMask,    ///< A compare or carry-out whose destination is not exec.
+  ShiftsResult,      ///< Writes a part of a register other than the lowest.
+  PackedHighSource,  ///< Has op_sel_hi set for src0, which llc treats like ShiftsResult.
   ReadsLane,
   SelectsLane,
   Permlane,
@@ -30,7 +30,7 @@ enum class Kind : uint8_t {
   AccumulatorRead,
   AccumulatorWrite,
   Mfma,
-  MfmaF32,  ///< By the type of the factors.
+  MfmaF32,  ///< Named for the type of the A and B inputs.
   MfmaF64,
   SparseMatrix,
   Wmma,
@@ -51,9 +51,9 @@ enum class Kind : uint8_t {
   Buffer,
   Image,
   WideStore,        ///< Reads more than 64 bits of data, some of them a cycle late.
-  WideStoreBySgpr,  ///< Has an SGPR offset, and reading that takes up one wait state of the delay.
+  WideStoreBySgpr,  ///< A wide store with an SGPR offset, whose read uses up one wait state.
   FloatAtomic,
-  LongImage,  ///< Has at least two words of further addresses.
+  LongImage,  ///< An NSA image instruction with at least two extra address words.
   Lds,
   LdsDirect,
   Export,
@@ -95,13 +95,13 @@ Kinds kinds_of(const Function& function, const Step& step);
 /// The number of the register that an s_getreg_b32 reads; nothing for any other instruction.
 std::optional<unsigned> hardware_register_read(const Step& step);
 
-/// What an instruction counts for when it does not stall.
+/// The wait states that an instruction provides, not counting stalls.
 unsigned wait_states_of(const Target& target, const Step& step);
 
 /// Shape::passes, corrected for the formats that an f8f6f4 instruction is given.
 unsigned passes_of(const Step& step);
 
-/// How many vector instructions an LDS-direct load lets stay unfinished.
+/// How many VALU instructions an LDS-direct load allows to be outstanding.
 unsigned unfinished_valus_allowed(const Step& step);
 
 }  // namespace wavesmith::analysis::hazard

@@ -10,7 +10,7 @@ using enum Kind;
 
 struct RemedyRow {
   Kinds kinds;
-  std::string_view counter;  ///< The one that s_waitcnt_depctr is to empty, if that is the remedy.
+  std::string_view counter;  ///< The counter that s_waitcnt_depctr must drain, if any.
 };
 
 /// In the order of Remedy.
@@ -48,7 +48,7 @@ Instructions instructions_for(const Target& target, Remedy remedy, unsigned miss
   switch (remedy) {
     case Remedy::Nops: return nops_for(target, missing);
     case Remedy::VectorNops: return {missing, build(target, Opcode::VNop)};
-    // This changes nothing, and the hardware does not drop it as it does v_nop.
+    // A VALU instruction with no effect. Unlike v_nop, the hardware does not drop it.
     case Remedy::AnyValu: return {build(target, Opcode::VCmpEqU32, {null, zero, zero})};
     case Remedy::AnySalu: return {build(target, Opcode::SMovB32, {null, zero})};
     case Remedy::WaitStores: return {build(target, Opcode::SWaitcntVscnt, {null, zero})};

@@ -1,4 +1,4 @@
-// The instructions that mend a hazard.
+// The instructions that fix a hazard.
 #pragma once
 
 #include "analysis/hazards/rules.h"

@@ -1,5 +1,5 @@
-// The part that each instruction of a function can play in its target's rules. It is worked out
-// once, for any number of searches.
+// For each instruction of a function, the hazard rules that it can trigger, be the victim of, or
+// end. Computed once and shared by all searches.
 #pragma once
 
 #include <bit>
@@ -18,7 +18,7 @@ void for_each_rule(RuleSet set, Visit visit) {
   for (; set != 0; set &= set - 1) visit(static_cast<unsigned>(std::countr_zero(set)));
 }
 
-/// Instructions of the same kinds share one.
+/// The rules that an instruction takes part in. Instructions of the same kinds share one.
 struct Role {
   Kinds kinds;
   RuleSet trigger = 0;
@@ -39,7 +39,7 @@ class Roles {
   std::span<const Primer* const> primers() const { return primers_; }
   size_t primer_slot(const Rule& rule) const;
 
-  /// The other rules need not be followed.
+  /// The rules that have a possible victim in this function. The rest can be skipped.
   RuleSet with_victims() const { return with_victims_; }
 
  private:
@@ -47,7 +47,7 @@ class Roles {
   std::vector<const Rule*> rules_;
   std::vector<const Primer*> primers_;
   std::vector<Role> distinct_;     ///< A function has few combinations of kinds.
-  std::vector<uint16_t> indices_;  ///< By step.
+  std::vector<uint16_t> indices_;  ///< For each instruction, its index in `distinct_`.
   RuleSet with_victims_ = 0;
 };
 

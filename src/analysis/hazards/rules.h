@@ -1,5 +1,5 @@
-// What a row of the table of hazards holds. A trigger leaves some registers unsafe; a victim must
-// not touch them until enough has come between.
+// The columns of the hazard table. A trigger instruction leaves some registers unsafe, and a victim
+// must not access them until a certain distance has passed.
 #pragma once
 
 #include "analysis/hazards/kinds.h"
@@ -18,9 +18,9 @@ struct Scope {
   }
 };
 
-/// Some of an instruction's accesses. The default stands for the instruction as a whole.
+/// Selects some of an instruction's accesses. The default matches the instruction as a whole.
 struct Registers {
-  /// In `fields`, besides the operands.
+  /// Bits of `fields` for the implicit registers.
   static constexpr uint64_t kImplicitVcc = uint64_t{1} << 62;
   static constexpr uint64_t kImplicitOthers = uint64_t{1} << 63;
 
@@ -44,10 +44,10 @@ struct Registers {
   }
 };
 
-/// The registers of s_setreg and s_getreg, numbered on from all others.
+/// The registers of s_setreg and s_getreg, numbered after all others.
 inline constexpr Registers kHardwareRegister = {reg::kCount, reg::kCount + 64};
 
-/// One side of a hazard.
+/// Matches the instructions on one side of a hazard.
 struct Party {
   Kinds kinds;
   Registers registers;
@@ -60,7 +60,7 @@ struct Party {
   }
 };
 
-/// A trigger and a victim that have met.
+/// A trigger and a victim, as passed to a function that computes their distance.
 struct Encounter {
   const Function& function;
   Index trigger;
@@ -80,7 +80,8 @@ struct Distance {
   Unit unit = Unit::Never;  ///< By default, no distance is enough.
   uint8_t most = 1;
 
-  /// For a distance that depends on the two instructions. It may name a better trigger or register.
+  /// For a distance that depends on the two instructions. It may also refine the trigger or
+  /// register.
   unsigned (*measure)(Encounter&) = nullptr;
 };
 
@@ -98,29 +99,30 @@ enum class Remedy : uint8_t {
   WaitSaSdst,
 };
 
-/// Repeated until the distance is made up.
+/// True for a remedy that is repeated until the distance is reached.
 constexpr bool is_padding(Remedy remedy) { return remedy <= Remedy::VectorNops; }
 constexpr bool is_wait(Remedy remedy) { return remedy >= Remedy::WaitStores; }
 
-/// The first step of a hazard that takes three: a trigger counts only on registers so marked.
+/// The first instruction of a three-instruction hazard. It marks registers, and a trigger counts
+/// only on marked ones.
 struct Primer {
   Party party;
   Kinds ended_by;
   bool by_pairs = false;  ///< Marks the other half of an aligned pair too.
-  bool used_up = false;   ///< A write takes the mark off.
+  bool used_up = false;   ///< A write clears the mark.
 };
 
-/// Who asks for a distance, from the firmest ground to the weakest.
+/// The evidence for a rule, from strongest to weakest.
 enum class Source : uint8_t {
   Documented,  ///< AMD's guide, or a hardware bug whose condition is published.
-  Replay,      ///< The same, but only with xnack on.
-  Llvm,        ///< llc pads it, and the guide does not ask for that.
+  Replay,      ///< Documented, but applies only with xnack on.
+  Llvm,        ///< llc pads it; AMD's guide does not ask for that.
   Reported,    ///< A fault has been reported, and llc does not always pad it.
-  Precaution,  ///< llc pads it, though no stale value can come of it.
+  Precaution,  ///< llc pads it, though it cannot produce a wrong value.
 };
 
 struct Rule {
-  /// A target that is sure to replay makes a documented rule of Source::Replay.
+  /// With xnack known to be on, a Replay rule counts as Documented.
   Source source_on(const Target& target) const {
     return source == Source::Replay && target.xnack == Setting::On ? Source::Documented : source;
   }
@@ -131,18 +133,18 @@ struct Rule {
   Party victim;
   Distance distance;
   Remedy remedy = Remedy::Nops;
-  Kinds ended_by;     ///< Besides a wait that is the remedy.
-  Party released_by;  ///< Likewise, where kinds alone cannot say it.
+  Kinds ended_by;     ///< Kinds that end the hazard, besides a wait that is its remedy.
+  Party released_by;  ///< Ends it too, for conditions that kinds alone cannot express.
   const Primer* primer = nullptr;
-  std::string_view note;  ///< Ends the message.
+  std::string_view note;  ///< Appended to the message.
 
   Source source = Source::Documented;
 
-  /// Once SALU has overwritten the registers, the trigger's value is no longer the one read.
+  /// The hazard ends when SALU overwrites the registers, since the trigger's value is then dead.
   bool ends_if_replaced = false;
 };
 
-/// No target has more than 64 of them.
+/// At most 64 apply to any one target, so that they fit in a RuleSet.
 std::span<const Rule> rules();
 
 }  // namespace wavesmith::analysis::hazard

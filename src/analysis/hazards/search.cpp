@@ -1,5 +1,5 @@
-// Runs the table of hazards over a function. At each step: check it as a victim of what is pending,
-// let it count towards the distances, and add what it triggers.
+// Runs the hazard table over a function. Each instruction is checked as a victim of the pending
+// triggers, counted towards their distances, and then added as a trigger itself.
 #include "analysis/hazards/search.h"
 
 #include "analysis/data_flow.h"
@@ -10,7 +10,7 @@
 namespace wavesmith::analysis::hazard {
 namespace {
 
-/// Most rules are over within this many wait states, and so within as many instructions.
+/// Most hazards expire within this many wait states, and so within as many instructions.
 constexpr unsigned kBriefDistance = 5;
 
 Access hardware_register(const Step& step, Kinds kinds) {
@@ -21,7 +21,7 @@ Access hardware_register(const Step& step, Kinds kinds) {
   return {.first = static_cast<Register>(kHardwareRegister.first + id)};
 }
 
-/// An access of no registers meets every other.
+/// An empty access matches every trigger.
 bool meets(const Pending& pending, const Access& access) {
   return access.count == 0 ||
          (access.first < pending.first + pending.count && pending.first < access.end());
@@ -91,7 +91,7 @@ class Search {
     }
   }
 
-  /// Those that the step triggers, but for brief ones that will be over before any victim comes.
+  /// The rules that the instruction triggers, without short ones that expire before any victim.
   RuleSet triggered(Index step, const Block& block) const {
     const RuleSet rules = roles_[step].trigger & followed_;
     if ((rules & brief_) == 0 || step + kBriefDistance >= block.end) return rules;
@@ -104,7 +104,7 @@ class Search {
     const Step& step = function_.steps[index];
     const Role& its = roles_[index];
     if (step.shape().is(Trait::Calls)) {
-      state = State();  // What the callee runs is not known.
+      state = State();  // The callee's instructions are not known.
       return;
     }
     state.end(its.ends | released(index, state));
@@ -161,8 +161,8 @@ class Search {
     return worst;
   }
 
-  /// Goes on as if the remedy were in place. That of a fault which is only reported may never be
-  /// applied, so it must not cover for another rule.
+  /// Continues as if the remedy were in place. The remedy of a Reported rule may never be applied,
+  /// so it must not hide another rule's hazard.
   void mend(const Hazard& hazard, State& state) const {
     const Remedy remedy = hazard.rule->remedy;
     if (hazard.rule->source == Source::Reported) {

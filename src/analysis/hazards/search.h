@@ -1,5 +1,5 @@
-// Finds pairs of instructions that the hardware does not keep apart by itself, and that come too
-// close together on some path. The rules are the table in rules.cpp.
+// Finds pairs of instructions that the hardware does not interlock, and that are too close together
+// on some path. The rules are the table in rules.cpp.
 #pragma once
 
 #include <functional>
@@ -12,7 +12,7 @@ namespace wavesmith::analysis::hazard {
 struct Hazard {
   unsigned missing() const { return needed - elapsed; }
 
-  /// The registers that both touch; a count of zero if it is about none.
+  /// The registers that both access. The count is zero if the rule involves no register.
   Access subject() const;
 
   const Rule* rule;
@@ -22,7 +22,7 @@ struct Hazard {
   Access touched;    ///< The victim's operand that overlaps them.
   unsigned elapsed;  ///< These two are in the rule's unit.
   unsigned needed;
-  Index shortened_nop;  ///< Under Policy::lengths, the last one between the two.
+  Index shortened_nop;  ///< With Policy::lengths, the last shortened s_nop between the two.
 };
 
 /// Which rules a search follows, and how it counts.
@@ -34,15 +34,15 @@ struct Policy {
   /// llc counts an MFMA as one wait state even where it must wait for the one before.
   bool counts_stalls = false;
 
-  /// From another search. Their remedies count as in place.
+  /// Hazards from another search, whose remedies are assumed to be in place.
   std::span<const Hazard> mended;
 
-  /// If not empty, the wait states that each step counts for. Only hazards that span a shortened
-  /// s_nop are then found.
+  /// If not empty, overrides the wait states of each instruction. Only hazards that span a
+  /// shortened s_nop are then found.
   std::span<const uint8_t> lengths;
 };
 
-/// By victim. After each, the search goes on as if its remedy were in place.
+/// Sorted by victim. After each hazard, the search continues as if its remedy were in place.
 std::vector<Hazard> find_hazards(const Roles& roles, const Policy& policy = {});
 
 }  // namespace wavesmith::analysis::hazard

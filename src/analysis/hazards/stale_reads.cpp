@@ -8,7 +8,7 @@
 namespace wavesmith::analysis::hazard {
 namespace {
 
-/// Takes the other path's step if this one has none. True if that changed anything.
+/// Sets `ours` to `theirs` if it is unset. True if it changed.
 bool adopt(Index& ours, Index theirs) {
   if (ours != kNoIndex || theirs == kNoIndex) return false;
   ours = theirs;
@@ -55,7 +55,7 @@ Instructions refresh_vccz(const Function& function, Index cause) {
   return remedy;
 }
 
-/// 0 for the low half of the scratch base, and 1 for the high.
+/// `half` is 0 for the low half of the scratch base, and 1 for the high.
 bool reads_scratch_base(const Step& step, unsigned half) {
   constexpr unsigned kLowRegister = 20;
   if (hardware_register_read(step) == kLowRegister + half) return true;

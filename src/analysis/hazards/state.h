@@ -15,18 +15,18 @@ namespace wavesmith::analysis::hazard {
 struct Pending {
   Index trigger;
   Register first;
-  uint8_t count;  ///< Zero if the rule is about no register.
+  uint8_t count;  ///< Zero if the rule involves no register.
   uint8_t rule;
   Unit unit;
-  uint8_t reach;  ///< It is forgotten once this much has elapsed.
+  uint8_t reach;  ///< The entry expires when `elapsed` reaches this.
   uint8_t elapsed = 0;
   uint8_t transcendentals = 0;
 
-  /// What will have elapsed, at the least, when the pipeline of the last MFMA takes another.
+  /// A lower bound on `elapsed` when the last MFMA's pipeline becomes free.
   uint8_t elapsed_when_free = 0;
   Pipeline pipeline = Pipeline::Main;
 
-  Index shortened_nop = kNoIndex;  ///< The last since the trigger: see Policy::lengths.
+  Index shortened_nop = kNoIndex;  ///< The last one since the trigger; see Policy::lengths.
 
   /// Keeps the worse of two paths. True if that changed anything.
   bool join(const Pending& other) {
@@ -46,8 +46,8 @@ struct Pending {
 /// The scalar registers that a Primer has marked. One that names no register marks them all.
 using Marks = std::bitset<reg::kScc>;
 
-/// Its size does not grow with the function's: of the triggers on the same registers, it keeps only
-/// the nearest.
+/// Keeps only the nearest trigger for each rule and register range, so its size does not grow with
+/// the function.
 class State {
  public:
   /// No target has more.
@@ -70,7 +70,7 @@ class State {
     rules_ &= ~ended;
   }
 
-  /// Forgets what these rules hold on registers that all lie within `written`.
+  /// Drops these rules' triggers whose registers all lie within `written`.
   void replace(RuleSet replaced, const Access& written) {
     std::erase_if(pending_, [&](const Pending& old) {
       return (replaced & rule_bit(old.rule)) != 0 && old.first >= written.first &&
@@ -93,8 +93,8 @@ class State {
     for (const Pending& entry : pending_) rules_ |= rule_bit(entry.rule);
   }
 
-  /// An MFMA waits until the one before it has had its passes. That proves time to have passed only
-  /// since that one and what came before it: any later instruction may have been held up itself.
+  /// An MFMA stalls until the previous one has finished its passes. The stall counts only for that
+  /// MFMA and earlier triggers: a later instruction may itself have been delayed.
   void wait_for(Pipeline pipeline) {
     for (Pending& entry : pending_) {
       if (entry.pipeline == pipeline)
@@ -102,7 +102,7 @@ class State {
     }
   }
 
-  /// After an MFMA, whose first pass is the wait state that it counts for.
+  /// Records that an MFMA has issued. Its first pass is already counted, as its wait state.
   void occupy(Pipeline pipeline, unsigned passes) {
     for (Pending& entry : pending_) {
       if (entry.unit != Unit::WaitStates) continue;

@@ -1,4 +1,4 @@
-// Takes every s_nop out, and then gives wait states back until the search finds nothing.
+// Removes every s_nop, then adds wait states back until the search finds no hazard.
 #include "analysis/hazards/surplus.h"
 
 #include <algorithm>
@@ -13,13 +13,13 @@ using enum Kind;
 /// A round lengthens at least one s_nop in each gap that is too short, and no distance is over 20.
 constexpr unsigned kMostRounds = 32;
 
-/// Consecutive s_nop instructions, which stand between two others.
+/// A run of consecutive s_nop instructions.
 struct NopRun {
   Index first;
   Index end;
 };
 
-/// After these, what a distance is needed for lies outside the table or outside the function.
+/// True if nops next to this instruction may serve a hazard outside the table or the function.
 bool has_unknown_hazards(const Step& step) {
   if (step.shape().is(Trait::Calls) || (step.shape().is(Trait::Jumps) && step.target == kNoIndex))
     return true;
@@ -29,7 +29,7 @@ bool has_unknown_hazards(const Step& step) {
           set_of(SetRegister, SetVectorSkip, IndexOn, IndexOff, SetIndex, SetIndexMode)) != 0;
 }
 
-/// What .p2align puts before the head of a loop.
+/// True for the padding that .p2align puts before a loop header.
 bool is_alignment(const Function& function, NopRun run) {
   constexpr Address kLeastAlignment = 16;
   const auto is_filler = [&](const Step& step) {

@@ -51,7 +51,7 @@ ValuePair constant_pair(const Function& function, const Step& step, const Operan
   return {Value::constant(*low), Value::constant(static_cast<int32_t>(*low) >> 31)};
 }
 
-/// Gives each operand its part. The sources of an expression are the operands in their order.
+/// Maps operands to the expression's result, flags and sources. Sources are in operand order.
 class OperandReader {
  public:
   OperandReader(const Function& function, const Step& step, bool second, Arithmetic& arithmetic)
@@ -79,7 +79,7 @@ class OperandReader {
   }
 
  private:
-  /// kNone for a constant, and for what only looks at a register, such as src_vccz.
+  /// kNone for a constant, and for an operand derived from a register, such as src_vccz.
   Register register_of(const Operand& operand) const {
     if (operand.kind != OperandKind::Register) return reg::kNone;
     const unsigned code = step_.instruction.register_code(operand);
@@ -140,7 +140,7 @@ std::optional<Arithmetic> Arithmetic::of(const Function& function, const Step& s
   return arithmetic;
 }
 
-/// Sources that are no constants count as `unknown`.
+/// Substitutes `unknown` for each source that is not constant.
 Arithmetic::Results Arithmetic::fold(const std::array<ValuePair, 3>& values, bool flag,
                                      unsigned lane, uint32_t unknown) const {
   FoldInputs inputs{.flag = flag ? 1U : 0U, .lane = lane, .table = table};

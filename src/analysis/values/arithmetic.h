@@ -1,5 +1,5 @@
-// What an integer instruction computes, by the expression of its row. Every analysis that follows
-// values gets them from here.
+// Evaluates integer instructions with the expressions of the ISA tables. Every analysis that tracks
+// values uses it.
 #pragma once
 
 #include "analysis/function.h"
@@ -15,8 +15,8 @@ std::optional<uint32_t> constant_operand(const Function& function, const Step& s
 using ValuePair = std::array<Value, 2>;
 
 struct Arithmetic {
-  /// Nothing unless the step, or that half of a dual one, computes on whole registers without
-  /// modifiers.
+  /// Nothing unless the instruction, or that half of a dual one, computes on whole registers
+  /// without modifiers.
   static std::optional<Arithmetic> of(const Function& function, const Step& step,
                                       bool second = false);
 
@@ -33,8 +33,8 @@ struct Arithmetic {
     std::optional<bool> flag;
   };
 
-  /// Constants fold, and a sum keeps the base of its one other source. `read(number)` gives the
-  /// Value of a register, and `flag` that of the flag, for this lane.
+  /// Folds constants. A symbolic value plus a constant keeps its base. `read(number)` returns a
+  /// register's Value, and `flag` is this lane's carry or condition input.
   template <typename Read>
   Results apply(Read read, std::optional<bool> flag = {}, unsigned lane = 0) const {
     std::array<ValuePair, 3> values;
@@ -49,7 +49,7 @@ struct Arithmetic {
 
   const Operation* operation = nullptr;
   std::array<Source, 3> sources;
-  Register result = reg::kNone;  ///< exec, if it saves the old exec in `saved`.
+  Register result = reg::kNone;  ///< exec for s_*_saveexec, whose destination is in `saved`.
   uint8_t result_dwords = 0;
   Register saved = reg::kNone;
   Register flag_in = reg::kNone;  ///< scc, or the first register of a lane mask.

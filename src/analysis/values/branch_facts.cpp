@@ -7,7 +7,7 @@ namespace {
 
 using Source = Arithmetic::Source;
 
-/// Bounds the work for each instruction. The oldest makes room.
+/// Bounds the work per instruction. The oldest outcome is evicted.
 constexpr size_t kMostOutcomes = 8;
 
 bool is_register(const Source& source) { return source.first != reg::kNone; }
@@ -22,7 +22,7 @@ uint64_t bits_of(const Source& constant) {
          static_cast<uint64_t>(constant.constant[1].offset) << 32;
 }
 
-/// Enough values to show every way in which two comparisons or bit tests can come out together.
+/// Boundary values that cover every combination of results of two comparisons or bit tests.
 std::vector<uint64_t> samples_near(std::span<const Source> sources) {
   std::vector<uint64_t> samples{0, 1, UINT64_MAX, INT32_MAX, uint64_t{1} << 31};
   for (const Source& source : sources) {

@@ -6,7 +6,7 @@
 
 namespace wavesmith::analysis {
 
-/// The registers that a conditional branch tests for zero, and whether it is then taken.
+/// The registers that a conditional branch tests, and whether it is taken when they are zero.
 struct BranchTest {
   static std::optional<BranchTest> of(const Function& function, const Step& step);
 
@@ -19,17 +19,17 @@ class BranchFacts {
  public:
   void advance(const Function& function, const Step& step);
 
-  /// Adds that the registers are all zero, or not. False if that cannot be.
+  /// Assumes that the tested registers are zero, or nonzero. False if that contradicts known facts.
   bool assume(const BranchTest& test, bool is_zero);
 
-  /// Forgets what concerns any other register.
+  /// Forgets the facts about all other registers.
   void keep_only(const RegisterSet& registers);
 
   bool operator==(const BranchFacts&) const = default;
 
  private:
-  /// Whether an expression on these sources sets its flag. Without an operation, whether the first
-  /// source is not zero.
+  /// A condition: that the operation sets its flag for these sources or, without an operation, that
+  /// the first source is nonzero.
   struct Test {
     bool reads(const Access& access) const;
     bool is_within(const RegisterSet& registers) const;
@@ -51,7 +51,7 @@ class BranchFacts {
   void forget(const Access& written);
 
   ScalarValues constants_;
-  std::optional<Test> scc_;  ///< What each of the two now holds the answer to.
+  std::optional<Test> scc_;  ///< The conditions that scc and vcc currently hold.
   std::optional<Test> vcc_;
   std::vector<Outcome> outcomes_;
 };

@@ -36,7 +36,7 @@ bool trace_values(const Function& function, const Step& step, RegisterSet& neede
   };
   const bool computes = is_scalar || step.shape().is(Trait::Valu);
   if (std::ranges::none_of(accesses, is_needed)) return computes && writes_anywhere(step);
-  // The vector ALU keeps what is known of the lanes that are off.
+  // A VALU write preserves inactive lanes, so the old value is still needed.
   for (const Access& access : accesses) {
     if (access.writes && !(computes && reg::is_vector(access.first)))
       needed.erase(access.first, access.count);
@@ -111,7 +111,7 @@ void LaneValues::forget_results(const Function& function, const Step& step) {
   }
 }
 
-/// A quick test that spares most vector instructions the work. Accumulators hold no addresses.
+/// A quick filter that skips most vector instructions. AGPRs are assumed to hold no addresses.
 bool LaneValues::knows_sources(const Function& function, const Step& step) const {
   const auto serves = [this](const Access& access) {
     return !reg::is_agpr(access.first) && (!access.reads || known_.contains(access.first));

@@ -1,5 +1,5 @@
-// The registers of one wave whose values follow from its work-item IDs and constants alone, lane by
-// lane. Addresses in LDS are nearly always such values.
+// Tracks, lane by lane, the registers of one wave whose values depend only on work-item IDs and
+// constants. Nearly all LDS addresses do.
 #pragma once
 
 #include <memory>
@@ -14,11 +14,11 @@ struct LaneRow {
   uint64_t known = 0;  ///< A bit for each lane.
 };
 
-/// Rows never change, so states share them. Null stands for one with no known lane.
+/// Rows are immutable, so states share them. Null means that no lane is known.
 using SharedRow = std::shared_ptr<const LaneRow>;
 
-/// Takes the registers whose values are needed after the step to those that are needed before it.
-/// Those of a branch always are. False if LaneValues may pass over the step.
+/// Backward transfer function for the registers whose values are needed. A branch condition always
+/// is. Returns false if LaneValues can skip the instruction.
 bool trace_values(const Function& function, const Step& step, RegisterSet& needed);
 
 class LaneValues {
@@ -26,7 +26,7 @@ class LaneValues {
   /// Nothing is known.
   explicit LaneValues(unsigned lanes) : lanes_(lanes) {}
 
-  /// As a kernel starts, in that wave of a workgroup of this size.
+  /// The state at kernel entry for wave `wave` of a workgroup of this size.
   LaneValues(unsigned lanes, const program::EntryState& entry, const std::array<uint64_t, 3>& size,
              unsigned wave);
 

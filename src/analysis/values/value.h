@@ -5,16 +5,17 @@
 
 namespace wavesmith::analysis {
 
-/// Something of which only the name is known, plus a constant. Two values can be compared, and two
-/// addresses told apart, only if they have the same base.
+/// A symbolic base plus a constant offset. Two values or addresses can be compared only if they
+/// have the same base.
 struct Value {
-  /// A register's number stands for what it held on entry. The other bases are these:
+  /// A register number as the base means that register's entry value. The other bases follow.
   static constexpr uint32_t kConstant = reg::kCount;
   static constexpr uint32_t kUnknown = kConstant + 1;
-  static constexpr uint32_t kUnproven = kConstant + 2;    ///< Unknown, but perhaps a saved value.
-  static constexpr uint32_t kFirstNamed = kConstant + 3;  ///< And up, for the results of steps.
+  static constexpr uint32_t kUnproven = kConstant + 2;  ///< Unknown, but perhaps a saved value.
+  /// This base and those above it stand for unknown results of instructions.
+  static constexpr uint32_t kFirstNamed = kConstant + 3;
 
-  /// With a base: that base divided by the wave size, as buffer scratch needs for an address.
+  /// A flag on a base: the base divided by the wave size, as in buffer scratch addresses.
   static constexpr uint32_t kPerLane = 1U << 31;
 
   uint32_t base = kUnknown;
