@@ -1,6 +1,6 @@
-// Functions are paired by name, and their instructions are lined up as by a diff. An old finding
-// then accounts for at most one new one: of its rule, and at the same instructions. Counts play no
-// part, so a fault that was mended does not pay for another.
+// Functions are paired by name, and their instructions are aligned as by a diff. An old finding
+// then cancels at most one new one, of the same rule and at the same instructions. Totals are never
+// compared, so fixing one fault does not hide a new one.
 #include "check/baseline.h"
 
 #include <xxhash.h>
@@ -28,7 +28,7 @@ Outline outline_of(const analysis::ProgramCode& code, const program::Routine& ro
   for (const analysis::Step& step : function.steps) {
     const auto opcode = static_cast<uint64_t>(step.opcode());
     const ByteView bytes = step.instruction.bytes();
-    // A branch stays the same when what it jumps over grows.
+    // Ignore a branch's offset, which changes when the code that it skips does.
     const bool holds_distance = step.operation().action == Action::Branch;
     outline.offsets.push_back(routine.offset - routine.symbol_offset + step.offset);
     outline.instructions.push_back(holds_distance ? opcode : hash_of(bytes.data(), bytes.size()));
@@ -52,7 +52,7 @@ void add_outlines(const program::Program& program, const Options& options, Check
   }
 }
 
-/// A function of one side. An object's findings that are in no function count as one more.
+/// A function of the old or new version. Findings outside any function share one extra entry.
 struct Entry {
   const CheckedObject* object;
   const Outline* outline;
@@ -74,7 +74,7 @@ std::vector<Entry> list_entries(std::span<const CheckedObject> objects, const Ou
   return entries;
 }
 
-/// Entries with equal keys are paired in their order. One whose key is empty is left alone.
+/// Pairs entries with equal keys, in order. An entry with an empty key stays unpaired.
 void pair_by(std::span<Entry> before, std::span<Entry> after, std::string (*key_of)(const Entry&)) {
   std::multimap<std::string, Entry*> waiting;
   for (Entry& entry : before) {
@@ -90,7 +90,7 @@ void pair_by(std::span<Entry> before, std::span<Entry> after, std::string (*key_
   }
 }
 
-/// One function gone and one new are taken for the same, though it has changed too.
+/// If one old and one new function remain for a processor, treats them as renamed and edited.
 void pair_last(std::span<Entry> before, std::span<Entry> after) {
   std::map<std::string_view, std::array<std::vector<Entry*>, 2>> left;
   for (Entry& entry : before) {
@@ -111,7 +111,8 @@ std::string code_key(const Entry& entry, const std::vector<uint64_t>& code, std:
 }
 
 void pair_functions(std::span<Entry> before, std::span<Entry> after) {
-  // Several objects of a fat binary may have a function of one name, so the unchanged go first.
+  // Several objects of a fat binary may have a function of the same name, so pair unchanged ones
+  // first.
   pair_by(before, after,
           [](const Entry& e) { return code_key(e, e.outline->instructions, e.outline->name); });
   pair_by(before, after, [](const Entry& e) { return e.object->target + " " + e.outline->name; });
@@ -132,7 +133,7 @@ std::set<std::string_view> words_of(std::string_view remedy) {
   return words;
 }
 
-/// The cycles are an estimate, which any edit between the two places shifts a little.
+/// Cycles are an estimate that any nearby edit shifts a little, so small drops are ignored.
 bool has_clearly_fewer_cycles(const Fault& before, const Fault& after) {
   return before.cycles && after.cycles && *after.cycles < *before.cycles - *before.cycles / 4;
 }
@@ -144,7 +145,7 @@ bool is_worse(const Fault& before, const Fault& after) {
   return !std::ranges::includes(words_of(before.remedy), words_of(after.remedy));
 }
 
-/// For each instruction of one version, its like in the other or kNoIndex.
+/// For each instruction of one version, its counterpart in the other, or kNoIndex.
 struct Alignment {
   Alignment(alignment::Items before, alignment::Items after)
       : forward(before.size(), kNoIndex), backward(after.size(), kNoIndex) {
@@ -168,7 +169,7 @@ class Comparison {
         after_(locate(after, exact_.backward)) {}
 
   void collect_old(std::set<const Fault*>& old) && {
-    // First what stayed in place, then what was moved, and then what had an operand changed.
+    // Match unchanged instructions first, then moved ones, then those with an edited operand.
     for (const auto victims : {Match::InPlace, Match::Moved, Match::Edited}) {
       for (const auto causes : {Match::InPlace, Match::Moved, Match::Edited})
         match(victims, causes);
@@ -215,7 +216,8 @@ class Comparison {
     return located;
   }
 
-  /// Equal for the same instruction of both versions; nothing if it has no such match.
+  /// A key that is equal for matching instructions of the two versions; nothing if there is no
+  /// match.
   std::optional<uint64_t> identity(const Spot& spot, Match match, bool is_old) const {
     if (spot.index == kNoIndex) return kNoIndex;
     if (match == Match::Moved) return spot.bits;
@@ -233,14 +235,14 @@ class Comparison {
     const std::optional<uint64_t> victim = identity(located.victim, victims, is_old);
     const Fault& fault = *located.fault;
     if (causes == Match::Any) {
-      // Where several paths bring one register's fault, a rule names the cause on any of them.
+      // If several paths cause a fault in one register, a rule may name any of their causes.
       if (!victim || !stayed || !fault.cause || fault.subject.empty()) return std::nullopt;
       return Key{fault.rule, *victim, hash_of(fault.subject.data(), fault.subject.size()),
                  fault.remedy};
     }
     const std::optional<uint64_t> cause = identity(located.cause, causes, is_old);
     if (!victim || !cause) return std::nullopt;
-    // Only its words say what a finding about sizes or symbols is about.
+    // A finding about sizes or symbols is identified only by its message.
     const bool needs_words = !fault.cause && fault.remedy.empty();
     return Key{fault.rule, *victim, *cause, needs_words ? fault.message : std::string_view()};
   }

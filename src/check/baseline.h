@@ -1,4 +1,4 @@
-// Tells the findings that an edit brought, or made worse, from those that were there before it.
+// Separates the findings that an edit introduced or made worse from those that were there before.
 #pragma once
 
 #include "check/output.h"
@@ -7,7 +7,7 @@
 
 namespace wavesmith::check {
 
-/// What a comparison needs of a function's code. One that has no findings has only its name.
+/// A function's code, reduced to what a comparison needs. Only the name if it has no findings.
 struct Outline {
   std::string name;
   std::vector<uint64_t> offsets;       ///< Of each instruction, as in Place.
@@ -15,7 +15,7 @@ struct Outline {
   std::vector<uint64_t> opcodes;
 };
 
-/// A code object whose bytes are no longer needed.
+/// The findings of a code object, with no reference to its bytes.
 struct CheckedObject {
   Origin origin;
   std::string processor;
@@ -31,15 +31,15 @@ CheckedObject check_member(const std::string& file, const container::Member& mem
                            const container::Selection& selection, const Options& options,
                            Outlines outlines);
 
-/// Takes the findings out of the outcome, with outlines if the source assembled.
+/// Moves the findings out of `outcome`, and adds fingerprints if the source assembled.
 CheckedObject take_for_comparison(const std::string& file, SourceOutcome& outcome,
                                   const Options& options);
 
-/// Drops each finding of `after` that `before` has at the same instructions, and no less bad.
+/// Drops each finding of `after` that `before` has at the same instructions and at least as bad.
 /// Both must have been checked with Options::lists_every_place.
 void keep_regressions(std::span<const CheckedObject> before, std::span<CheckedObject> after);
 
-/// Likewise for the assembler's warnings, by their messages.
+/// Drops the assembler warnings of `after` whose messages are in `before`.
 void keep_new_warnings(std::span<const Diagnostic> before, std::vector<Diagnostic>& after);
 
 }  // namespace wavesmith::check

@@ -135,7 +135,7 @@ class ProgramChecker {
     return DebugLine{path, found->line, found->column};
   }
 
-  /// Without its places. Null if its rule is allowed.
+  /// Adds a fault without its locations. Returns null if its rule is allowed.
   Fault* add(Finding finding) {
     if (matches_any(options_.allowed, finding.rule)) return nullptr;
     constexpr uint64_t kBytesForEachFinding = 16;
@@ -176,7 +176,7 @@ class ProgramChecker {
   const Options& options_;
   const program::Loading loading_;
   Outcome outcome_;
-  std::optional<program::LineTable> lines_;  ///< Read at the first finding.
+  std::optional<program::LineTable> lines_;  ///< Read on demand, at the first finding.
   std::unordered_map<Index, SharedName> names_;
   std::unordered_map<const program::SourceFile*, SharedName> paths_;
 };
@@ -224,7 +224,7 @@ Outcome check_program(const Program& program, const Options& options,
 void keep_wanted(std::vector<Fault>& faults, const std::function<bool(std::string_view)>& wanted) {
   std::unordered_map<Index, bool> answers;
   std::erase_if(faults, [&](const Fault& fault) {
-    // What is wrong with the file as a whole is wrong for each of its functions.
+    // A fault of the whole file applies to each of its functions.
     if (fault.victim.routine == analysis::kNoIndex) {
       return fault.victim.name != nullptr && !wanted(fault.victim.symbol());
     }

@@ -1,4 +1,4 @@
-// Runs every rule over a code object, and gives the findings their places.
+// Runs every rule over a code object, and locates the findings.
 #pragma once
 
 #include <array>
@@ -18,17 +18,17 @@ namespace wavesmith::check {
 
 struct StatedConventions;
 
-/// A name may be long, so all the findings that have it share one copy.
+/// Symbol names can be long, so findings share one copy.
 using SharedName = std::shared_ptr<const std::string>;
 
-/// Where the debug information of a binary says that an instruction came from.
+/// An instruction's source line, from a binary's debug information.
 struct DebugLine {
   SharedName file;
   uint32_t line = 0;
   uint32_t column = 0;  ///< 0 if it is not stated.
 };
 
-/// One instruction, or something that the file declares.
+/// The location of a finding: an instruction, or something that the file declares.
 struct Place {
   std::string_view symbol() const { return name ? std::string_view(*name) : std::string_view(); }
 
@@ -38,27 +38,27 @@ struct Place {
   std::string instruction;
   std::optional<Diagnostic> source;  ///< Its line and macro trail, if the input was source.
   std::optional<DebugLine> debug_line;
-  std::shared_ptr<const program::Declaration> declaration;  ///< In place of an instruction.
+  std::shared_ptr<const program::Declaration> declaration;  ///< Set if it is not an instruction.
 };
 
-/// Where in a run a fault first showed.
+/// Where in a run a fault first occurred.
 struct Occurrence {
   std::array<uint32_t, 3> workgroup{};
   unsigned wave = 0;
   std::optional<unsigned> lane;
   std::optional<uint64_t> address;
   std::string argument;  ///< The buffer or other memory at that address.
-  uint64_t count = 1;    ///< How often it showed at this place.
+  uint64_t count = 1;    ///< How often it occurred at this instruction.
 };
 
-/// Where in the main file a remedy can go, as an editor counts.
+/// Where in the main file a remedy can be inserted, in an editor's lines and columns.
 struct RemedySite {
   uint32_t line = 0;
   uint32_t column = 0;  ///< From 1, in characters.
   std::string indent;   ///< For the lines that follow the remedy's first.
 };
 
-/// A Finding that no longer needs its function.
+/// A Finding with its locations and text resolved, so that it outlives the decoded function.
 struct Fault {
   std::string_view rule;
   Severity severity = Severity::Error;
@@ -67,10 +67,9 @@ struct Fault {
   std::string remedy;
   Place victim;
   std::optional<Place> cause;
-  size_t pass = 0;  ///< For one with a remedy, its place in `rule_sets()`.
+  size_t pass = 0;  ///< If it has a remedy, the index of its rule set in `rule_sets()`.
   Basis basis = Basis::Certain;
-  std::optional<uint64_t>
-      cycles;  ///< The fewest issue cycles from the cause, where time may hide it.
+  std::optional<uint64_t> cycles;  ///< Fewest issue cycles since the cause, if timing matters.
   std::optional<Occurrence> occurrence;  ///< For one that `run` found.
   uint32_t shortfall = 0;
   std::optional<RemedySite> remedy_site;
@@ -89,11 +88,11 @@ struct Outcome {
 /// The program must have been read with at least Detail::Resources. Throws Error.
 Outcome check_program(const program::Program& program, const Options& options = {});
 
-/// The same, with what the source said besides.
+/// The same, with the conventions that the source declared.
 Outcome check_program(const program::Program& program, const Options& options,
                       const StatedConventions& stated);
 
-/// Drops the faults of the functions that are not wanted. It asks once for each function.
+/// Drops the faults of unwanted functions. Calls `wanted` once for each function.
 void keep_wanted(std::vector<Fault>& faults, const std::function<bool(std::string_view)>& wanted);
 
 bool has_errors(std::span<const Fault> faults);

@@ -1,5 +1,5 @@
-// Repairs the assembler's text output in place of the source, so that no line stands for more than
-// one instruction.
+// Applies fixes to the assembler's expanded text instead of the source, so that each line is at
+// most one instruction.
 #include <algorithm>
 
 #include "assemble/assembler.h"
@@ -10,7 +10,7 @@
 namespace wavesmith::check {
 namespace {
 
-/// Text output has no comments, so this writes the ones that silence rules, each on a line before
+/// Text output drops comments, so this writes the "allow" comments back, each on the line before
 /// its instruction.
 class AllowWriter final : public assemble::Extension {
  public:
@@ -50,7 +50,7 @@ std::string with_comments_joined(std::string_view text) {
   return joined;
 }
 
-/// In every section that is loaded.
+/// Compares the sections that are loaded.
 bool has_same_bytes(const elf::Object& left, const elf::Object& right) {
   const auto loaded = [](const elf::Object& object) {
     std::vector<std::pair<std::string_view, std::string_view>> sections;
@@ -80,7 +80,7 @@ Repair fix_expanded(const InputFile& source, const assemble::Options& assembly,
   assemble::Options from_text = assembly;
   from_text.language = assemble::Language::Assembler;
   from_text.debug_source = false;
-  from_text.warnings = assemble::Warnings::Ignore;  // The original has given them.
+  from_text.warnings = assemble::Warnings::Ignore;  // The original source already gave them.
   const assemble::Result copy = assemble::assemble(expanded, from_text);
   if (!copy.succeeded || !has_same_bytes(original.object, copy.object)) {
     fail("{}: its expanded text does not assemble to the same bytes; fix it without expanding",

@@ -1,5 +1,5 @@
-// Repairs source in rounds. Each round applies the remedies of the first pass that has any, since
-// those may also cure what later passes found, and then checks the result afresh.
+// Fixes source in rounds. Each round applies the remedies of the first rule set that has any, since
+// they may also fix what later sets found, and then checks the result again.
 #include <algorithm>
 #include <map>
 
@@ -8,13 +8,13 @@
 namespace wavesmith::check {
 namespace {
 
-/// Each round settles a pass, or one more expansion of a macro that needs more than the others.
+/// A round handles one rule set, or one more expansion of a macro that needs a stronger remedy.
 constexpr unsigned kMostRounds = 64;
 
 constexpr std::string_view kBlanks = " \t";
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-/// A line of the source with its ending, and what has been put before its statement.
+/// A source line with its line ending, and the remedies inserted before its statement.
 struct Line {
   std::string_view text;
   size_t statement = 0;
@@ -49,7 +49,7 @@ class Draft {
 
   std::vector<Line>& lines() { return lines_; }
 
-  /// Also notes where each of its lines came from, for `apply`.
+  /// The fixed text. Also records where each of its lines came from, for `apply`.
   std::string text() {
     std::string text(mark_);
     origins_.clear();
@@ -69,7 +69,7 @@ class Draft {
     return text;
   }
 
-  /// Where the expansions of one line want different remedies, it takes one in each round.
+  /// If the expansions of one line need different remedies, each round applies one of them.
   void apply(const std::vector<Insertion>& insertions) {
     const size_t pass = std::ranges::min(insertions, {}, &Insertion::pass).pass;
     std::map<uint32_t, const Insertion*, std::greater<>> chosen;
@@ -91,7 +91,7 @@ class Draft {
  private:
   struct Origin {
     size_t line;
-    size_t slot;  ///< Among its remedies; after the last, the statement itself.
+    size_t slot;  ///< Index into its remedies; one past the last is the statement itself.
   };
 
   std::string_view mark_;
@@ -102,7 +102,7 @@ class Draft {
 
 std::string_view mnemonic_of(std::string_view remedy) { return remedy.substr(0, remedy.find(' ')); }
 
-/// A wait that a later round had to strengthen may no longer be needed. Trying costs a whole check.
+/// Removes waits that a later, stronger one made unnecessary. Each attempt costs a full check.
 template <typename Check>
 void drop_superseded(Draft& draft, Repair& repair, Check check) {
   unsigned tries = 0;

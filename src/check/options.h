@@ -1,4 +1,4 @@
-// What a user can ask of `check`.
+// The options of `check`.
 #pragma once
 
 #include <span>
@@ -9,24 +9,25 @@
 
 namespace wavesmith::check {
 
-/// Whose rules the code is held to, where they differ.
+/// Whose rules apply where AMD's guide and LLVM differ.
 enum class Standard : uint8_t {
   Amd,   ///< What only LLVM guards against is a warning.
-  Llvm,  ///< It is an error.
+  Llvm,  ///< What only LLVM guards against is an error.
 };
 
 struct Options {
-  /// Names of rules. One that ends in '*' stands for all that begin so.
+  /// The rules to ignore. A name that ends in '*' matches by prefix.
   std::vector<std::string> allowed;
 
-  /// Of one function, in bytes. It also limits the findings of a code object, to one for 16 bytes.
+  /// The largest function, in bytes. A code object may have one finding for each 16 of them.
   uint64_t max_code_size = analysis::kDefaultMaxCodeSize;
 
   Standard standard = Standard::Amd;
-  bool finds_needless = false;     ///< Surplus nops, and waits that are stronger than they must be.
-  bool lists_every_place = false;  ///< Hazards with one cause are not folded: see repeats.h.
+  bool finds_needless = false;     ///< Also report surplus nops and overly strict waits.
+  bool lists_every_place = false;  ///< Do not merge hazards with one cause; see repeats.h.
 
-  /// Adds to `allowed`. Throws Error if it matches no rule, of `check`'s or of the others.
+  /// Adds to `allowed`. Throws Error if the pattern matches no rule of `check` and none of
+  /// `others`.
   void allow(const std::string& pattern, std::span<const std::string_view> others = {});
 };
 

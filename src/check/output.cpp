@@ -17,7 +17,7 @@ std::string_view severity_name(Severity severity) {
   return severity == Severity::Error ? "error" : "warning";
 }
 
-/// With a line of source, that comes first, where editors look for it.
+/// If debug information gives a source line, it comes first, where editors look for it.
 std::string binary_text(const Origin& origin, const Place& place, std::string_view kind,
                         std::string_view message) {
   const std::string in_file =

@@ -19,17 +19,17 @@ std::string_view basis_name(Basis basis);
 /// "amd" or "llvm". Throws Error.
 Standard standard_named(std::string_view name);
 
-/// Of UTF-8 text.
+/// The number of characters in UTF-8 text.
 uint32_t count_characters(std::string_view text);
 
 /// The message with its remedy.
 std::string full_message(const Fault& fault);
 
-/// As a compiler reports: the victim, then its macro trail and the cause as notes.
+/// In a compiler's format: the victim, then notes for its macro trail and the cause.
 std::string fault_text(const Origin& origin, const Fault& fault);
 
-/// All of them in turn. Of the warnings under one rule in one function it gives the first few, and
-/// counts the rest.
+/// Formats all the faults. For each rule and function it shows the first few warnings, and counts
+/// the rest.
 std::string faults_text(const Origin& origin, std::span<const Fault> faults);
 
 /// One object on one line.

@@ -54,7 +54,7 @@ Json line_location(std::string_view file, uint32_t line, uint32_t column = 0) {
   return json;
 }
 
-/// 0 within a macro, whose text has changed, and where the excerpt is only a part of the line.
+/// 0 if unknown: inside a macro expansion, or where the excerpt is only part of the line.
 uint32_t column_of(const Diagnostic& source) {
   if (!source.notes.empty() || source.caret + 1 != source.column) return 0;
   return 1 + count_characters(std::string_view(source.excerpt).substr(0, source.caret));
@@ -124,7 +124,7 @@ Json fix(const Origin& origin, std::string_view remedy, const RemedySite& site) 
   return json;
 }
 
-/// A branch's only operand is a number that changes whenever code moves.
+/// Drops a branch's offset, which changes whenever code moves.
 std::string_view without_distance(std::string_view instruction) {
   const size_t blank = instruction.find(' ');
   const bool has_number_alone =
@@ -145,7 +145,7 @@ size_t SarifLog::index_of(std::string_view rule) {
   return index;
 }
 
-/// No line or offset goes into it, so it outlasts edits elsewhere.
+/// Contains no line or offset, so it survives edits elsewhere.
 std::string SarifLog::fingerprint(const Origin& origin, const Fault& fault) {
   const std::string facts = strformat(
       "{}\n{}\n{}\n{}\n{}", origin.file, fault.rule, abbreviated(fault.victim.symbol()),

@@ -7,7 +7,7 @@
 
 namespace wavesmith::check {
 
-/// Gives the text of one log piece by piece: `start`, any number of `add`, and `finish`.
+/// Streams one log: call `start`, then `add` for each fault, then `finish`. Each returns its text.
 class SarifLog {
  public:
   static std::string start();

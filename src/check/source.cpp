@@ -22,7 +22,7 @@ using program::Program;
 struct Statement {
   Location location;
   const char* where;
-  int32_t counted_bytes;  ///< From its start to where it branches by a number.
+  int32_t counted_bytes;  ///< For a branch with a numeric offset, the bytes to its target.
   bool is_symbolic;       ///< It has a literal that the layout or the linker fills in.
   lower::PlacedNames names;
 
@@ -99,7 +99,7 @@ class SourceChecker final : public assemble::Extension {
     return 4 * (static_cast<int16_t>(operand->bits.get(instruction.bits)) + 1);
   }
 
-  /// Marks the statements before which an insertion would falsify such a count.
+  /// Marks the statements before which an insertion would break a numeric branch offset.
   void find_rigid_statements() {
     rigid_.assign(statements_.size() + 1, 0);
     for (const Statement& statement : statements_) {
@@ -118,7 +118,8 @@ class SourceChecker final : public assemble::Extension {
     std::partial_sum(rigid_.begin(), rigid_.end(), rigid_.begin());
   }
 
-  /// Only the functions that have a remedy are decoded again.
+  /// Also marks where an insertion would break an offset from s_getpc_b64. Decodes only the
+  /// functions that have a remedy.
   void add_counts_from_program_counter(const Program& program, std::span<const Fault> faults) {
     const analysis::ProgramCode code(program, options_->max_code_size);
     analysis::Index done = analysis::kNoIndex;
@@ -203,7 +204,7 @@ class SourceChecker final : public assemble::Extension {
   const Options* options_ = nullptr;
   std::vector<Statement> statements_;
   lower::PlacedNames next_names_;
-  std::vector<int> rigid_;  ///< For each statement, how many counts pass over its start.
+  std::vector<int> rigid_;  ///< For each statement, how many fixed offsets span its start.
   std::vector<std::pair<Location, Convention>> calls_;
   StatedConventions stated_;
 };

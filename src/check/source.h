@@ -1,5 +1,5 @@
-// Checks assembly source, and repairs it. The code is checked as it comes out of the assembler, and
-// each finding is then traced back to its line.
+// Checks and fixes assembly source. The assembled code is checked, and each finding is then traced
+// back to its source line.
 #pragma once
 
 #include "assemble/assemble.h"
@@ -19,13 +19,13 @@ struct SourceOutcome {
   assemble::Result assembly;
   std::vector<Fault> faults;          ///< None if it did not assemble.
   std::vector<Insertion> insertions;  ///< The remedies that can safely be applied.
-  std::optional<Target> target;       ///< As the source left it, if it assembled.
+  std::optional<Target> target;       ///< The target at the end of the source, if it assembled.
 };
 
 /// Where the statement begins in a line, given the column of an Insertion.
 size_t statement_start(std::string_view line, uint32_t column);
 
-/// What goes before each further line of an insertion that follows `lead`.
+/// The indent for the later lines of an insertion, given the text before the first.
 std::string_view indent_after(std::string_view lead);
 
 SourceOutcome check_source(const InputFile& source, const assemble::Options& assembly,
@@ -33,20 +33,20 @@ SourceOutcome check_source(const InputFile& source, const assemble::Options& ass
 
 struct Repair {
   std::string text;
-  size_t inserted = 0;    ///< Lines.
-  SourceOutcome outcome;  ///< Of checking `text`.
+  size_t inserted = 0;    ///< The number of lines inserted.
+  SourceOutcome outcome;  ///< The result of checking `text`.
 };
 
 /// Inserts remedies until none is left that can be applied. The rest of the text is unchanged.
 Repair fix_source(const InputFile& source, const assemble::Options& assembly,
                   const Options& options = {});
 
-/// The same for the source with its macros, repeats and includes worked out, so that each expansion
-/// gets remedies of its own. Throws Error if that text does not assemble to the same bytes.
+/// Like fix_source, but first expands macros, repeats and includes, so that each expansion gets its
+/// own remedies. Throws Error if the expanded text does not assemble to the same bytes.
 Repair fix_expanded(const InputFile& source, const assemble::Options& assembly,
                     const Options& options = {});
 
-/// As -w and -Werror say: drops the warnings, or makes errors of them.
+/// Applies -w or -Werror: drops the warnings, or turns them into errors.
 void apply_warning_mode(assemble::Warnings mode, std::vector<Fault>& faults);
 
 }  // namespace wavesmith::check

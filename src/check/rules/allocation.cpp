@@ -43,7 +43,7 @@ class AllocationChecker {
     const size_t before = findings_.size();
     if (descriptor) check_registers(*descriptor, usage.certain, Basis::Certain);
     if (declared_.stage) check_shader_vgprs(*declared_.stage, usage.certain);
-    // What follows would only repeat a fault that is already found.
+    // Skip the later checks if they would only repeat a finding.
     if (descriptor && findings_.size() == before && usage.certain.indirect_call) {
       is_guessing_ = true;
       check_registers(*descriptor, usage.possible, Basis::Possible);
@@ -92,8 +92,8 @@ class AllocationChecker {
     return align_up(descriptor.sgprs, kEncodingGranule);
   }
 
-  /// True if a value that was written under one name of a register is overwritten under the other
-  /// before anything has read it: the code takes them for two registers.
+  /// True if a value written to an AGPR or its VGPR alias is overwritten through the other name
+  /// before it is read, which shows that the code treats them as two registers.
   bool overwrites_agprs(unsigned split, const Usage& usage) const {
     if (usage.agprs.count == 0) return false;
     if (usage.vgprs.function != kernel_ || usage.agprs.function != kernel_) return true;
@@ -108,7 +108,8 @@ class AllocationChecker {
     return false;
   }
 
-  /// Advances `unread` over one instruction.
+  /// Updates `unread` for one instruction. True if that overwrites an unread value through its
+  /// alias.
   static bool loses_value(std::span<const analysis::Access> accesses, unsigned split,
                           analysis::RegisterSet& unread) {
     const auto other_name = [&](unsigned number) -> analysis::Register {
@@ -157,7 +158,7 @@ class AllocationChecker {
                         align_up(std::max(usage.vgprs.count, 1U), 4));
     }
     if (usage.vgprs.count > vgprs) {
-      // Past accum_offset a VGPR is another name for an AGPR, which code may count on.
+      // From accum_offset up a VGPR is an alias of an AGPR, which code may use on purpose.
       const bool is_alias = usage.vgprs.count <= allocated;
       const bool may_be_meant = is_alias && !overwrites_agprs(vgprs, usage);
       add_outside(
@@ -178,7 +179,7 @@ class AllocationChecker {
     const std::optional<uint64_t> allocated = allocated_sgprs(descriptor);
     const unsigned reserved = reserved_sgprs(usage);
     if (!allocated || usage.sgprs.count + reserved <= *allocated) return;
-    // gfx9 hands out 16 at a time, which may be 8 more than the descriptor asks.
+    // gfx9 allocates in blocks of 16, so it may give 8 more than the descriptor asks for.
     constexpr uint64_t kGranule = 16;
     if (target_.has(Feature::Gfx9) &&
         usage.sgprs.count + reserved <= align_up(*allocated, kGranule)) {
@@ -190,7 +191,7 @@ class AllocationChecker {
                 strformat("set .amdhsa_next_free_sgpr to {}", usage.sgprs.count));
   }
 
-  /// A runtime works occupancy out from these, and PAL allocates by them.
+  /// A runtime computes occupancy from these counts, and PAL allocates by them.
   void check_counts(const Usage& usage) {
     const auto compare = [&](std::string_view key, std::optional<uint64_t> stated, uint64_t used) {
       if (!stated || used <= *stated) return;
@@ -252,7 +253,7 @@ class AllocationChecker {
   std::string_view name_;
   const program::Kernel& declared_;
   std::vector<RoutineFinding>& findings_;
-  bool is_guessing_ = false;  ///< At where an indirect call leads.
+  bool is_guessing_ = false;  ///< The usage includes the possible targets of indirect calls.
 };
 
 }  // namespace

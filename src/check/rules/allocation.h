@@ -6,7 +6,7 @@
 
 namespace wavesmith::check {
 
-/// A finding, and the routine whose steps it refers to: for a register, that may be a callee.
+/// A finding, and the routine that its indices refer to, which may be a callee of the kernel.
 struct RoutineFinding {
   analysis::Index routine;
   Finding finding;

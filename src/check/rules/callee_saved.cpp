@@ -25,8 +25,8 @@ RegisterSet common(RegisterSet left, const RegisterSet& right) {
 
 bool is_empty(const RegisterSet& set) { return set.next() == reg::kNone; }
 
-/// An amdgpu_gfx function returns results in as many VGPRs as they need, kept or not. It writes
-/// them in the active lanes only.
+/// An amdgpu_gfx function returns results in as many VGPRs as they need, callee-saved or not. It
+/// writes them in the active lanes only.
 RegisterSet possible_results(const analysis::Exits& exits) {
   RegisterSet changed = exits.changed;
   for (const Exit& exit : exits.exits) changed.remove(exit.changed_inactive);
@@ -62,8 +62,8 @@ class CalleeChecker {
     return faults;
   }
 
-  /// A fault is certain if the function keeps to no convention that it could have. The one that it
-  /// comes closer to then says which registers are at fault.
+  /// A fault is certain if the function violates every convention that it could have. The registers
+  /// reported are those of the convention that it comes closest to.
   void choose_registers(const analysis::Exits& exits) {
     certain_ = breaches(contract_.convention, exits);
     if (contract_.may_be_other) {
@@ -78,7 +78,7 @@ class CalleeChecker {
       possible_.join(certain_);
       certain_.keep(linkage);
       possible_.remove(certain_);
-      if (contract_.callers == Callers::InSight) {  // They are judged by what it really changes.
+      if (contract_.callers == Callers::InSight) {  // Callers are checked against its real effects.
         possible_.keep(linkage);
         unproven_.keep(linkage);
       }
@@ -88,7 +88,7 @@ class CalleeChecker {
     inactive_.remove(possible_);
   }
 
-  /// One finding for each writer of registers that are `amiss` and still `pending`.
+  /// One finding for each instruction that writes registers in both `amiss` and `pending`.
   void report_runs(const Exit& exit, const RegisterSet& amiss, RegisterSet& pending,
                    std::string_view rule, Basis basis, std::string_view problem) {
     const RegisterSet faults = common(amiss, pending);
@@ -145,7 +145,7 @@ class CalleeChecker {
   std::span<const analysis::Call> calls_;
   Findings& findings_;
 
-  // What is still to be reported, at the first exit where it is amiss.
+  // Registers not yet reported. Each is reported at the first exit where it is wrong.
   RegisterSet certain_;
   RegisterSet possible_;
   RegisterSet unproven_;

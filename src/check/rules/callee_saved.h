@@ -1,4 +1,4 @@
-// A function gives back what its convention keeps.
+// Checks that a function preserves the callee-saved registers and the stack pointer.
 #pragma once
 
 #include "analysis/conventions/callee_saved.h"
@@ -6,7 +6,7 @@
 
 namespace wavesmith::check {
 
-/// Returns the registers that drew an error. Callers need not be blamed for those too.
+/// Returns the registers reported as errors, so that callers are not reported for them too.
 analysis::RegisterSet check_callee_saved(const analysis::Function& function,
                                          const analysis::Contract& contract,
                                          std::span<const analysis::Call> calls,

@@ -20,7 +20,7 @@ using program::Routine;
 
 constexpr std::string_view kCallerSaved = "caller-saved";
 
-/// A call that puts its return address anywhere else follows rules of its own.
+/// A call that puts its return address anywhere else follows no known convention.
 bool is_conventional_call(const Step& step) {
   return step.shape().is(Trait::Calls) && step.instruction.get(Field::Sdst) == abi::kReturnAddress;
 }
@@ -33,7 +33,8 @@ bool has_subroutines(const Function& kernel) {
   });
 }
 
-/// What the function adds to its program counter, and what a table holds at each such address.
+/// The addresses that the function computes from the program counter. A GOT entry is replaced by
+/// the address that it holds.
 std::vector<Address> addresses_taken(const Function& function) {
   std::vector<Address> addresses;
   const analysis::Code& code = function.code;
@@ -92,7 +93,7 @@ ConventionChecker::ConventionChecker(const analysis::ProgramCode& code,
       usage_(usage),
       report_(std::move(report)),
       nodes_(program_.routines().size()) {
-  // Of the two, llc 22 compiles only C functions for HSA.
+  // For HSA, llc 22 compiles only the C convention, not amdgpu_gfx.
   const object::Os os = program_.format().os;
   usual_.convention = os == object::Os::Pal ? Convention::Gfx : Convention::C;
   usual_.may_be_other = os != object::Os::Hsa;
@@ -164,8 +165,8 @@ const analysis::Effects* ConventionChecker::stated_callee(Index caller, const St
   return &assumed({.convention = stated->second, .is_stated = true});
 }
 
-/// A call whose destination is not known may leave the code object. It may also go to a function
-/// whose address the caller takes, and then the caller may count on what that one leaves alone.
+/// The effects of an unresolved call. It may leave the code object, or go to a function whose
+/// address the caller takes. In that case the caller may rely on what that function preserves.
 analysis::Effects ConventionChecker::unfollowed_callee(Index caller, const Function& function) {
   analysis::Effects effects = assumed(contract_of(caller));
   for (const Address address : addresses_taken(function)) {
@@ -182,7 +183,7 @@ Call ConventionChecker::resolve(const Function& function, Index step,
                                 analysis::Address destination) {
   const auto found = starts_.find(destination);
   const bool is_call = function.steps[step].shape().is(Trait::Calls);
-  // A branch to the function's own end may be to a block that cannot be reached and has no code.
+  // A branch to the function's own end is no tail call: it may target an empty, unreachable block.
   const bool runs_off_end = !is_call && function.steps[step].operation().action == Action::Branch &&
                             destination == function.code.address + function.code.bytes.size();
   if (found == starts_.end() || runs_off_end) return {step};
@@ -190,7 +191,7 @@ Call ConventionChecker::resolve(const Function& function, Index step,
   const std::string_view name = program_.routines()[found->second].name;
   if (callee.progress == Progress::Done) return {step, callee.effects.get(), name};
   if (!is_call) return {step};
-  return {step, &assumed(contract_of(found->second)), name};  // A recursion.
+  return {step, &assumed(contract_of(found->second)), name};  // Recursive.
 }
 
 std::vector<Call> ConventionChecker::find_calls(Index routine, const Function& function) {

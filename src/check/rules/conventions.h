@@ -1,5 +1,5 @@
-// Holds the functions of a program to the calling conventions. Callees go first, so that a caller
-// is judged by what they really change.
+// Checks a program's functions against the calling conventions. Callees go first, so that a caller
+// is checked against what they really clobber.
 #pragma once
 
 #include <functional>
@@ -13,7 +13,7 @@
 
 namespace wavesmith::check {
 
-/// What `.function` and `call` say, and no code object records.
+/// The conventions that `.function` and `call` declare. A code object does not record them.
 struct StatedConventions {
   std::map<std::string, Convention, std::less<>> functions;
   std::map<std::pair<uint32_t, uint64_t>, Convention> calls;  ///< By section and offset.
@@ -23,12 +23,12 @@ class ConventionChecker {
  public:
   using Report = std::function<void(analysis::Index routine, const analysis::Function&, Findings)>;
 
-  /// `usage` is to grow by one for each routine, before that is visited.
+  /// The caller must append each routine's entry to `usage` before visiting it.
   ConventionChecker(const analysis::ProgramCode& code, const StatedConventions& stated,
                     const std::vector<analysis::OwnUsage>& usage, Report report);
 
-  /// Takes each routine in turn. Most need only a quick look, and compilers put callees first, so
-  /// few have to be decoded again.
+  /// Call it for each routine in order. Most need only a quick test, and compilers put callees
+  /// first, so few are decoded again.
   void visit(analysis::Index routine, const analysis::Function& function);
 
   void finish();
@@ -41,9 +41,9 @@ class ConventionChecker {
   struct Node {
     bool is_suspect = false;
     bool is_called = false;
-    bool is_ready = false;  ///< Nothing that is still to be visited bears on it.
+    bool is_ready = false;  ///< It does not depend on any routine still to be visited.
     Progress progress = Progress::Waiting;
-    std::unique_ptr<analysis::Effects> effects;  ///< Null if it is not seen to return.
+    std::unique_ptr<analysis::Effects> effects;  ///< Null if no path is known to return.
   };
 
   analysis::Contract contract_of(Index routine) const;
@@ -66,9 +66,11 @@ class ConventionChecker {
   analysis::RegisterSet usually_kept_;
   std::vector<Node> nodes_;
   bool has_unfollowed_calls_ = false;
-  std::optional<analysis::Effects> unfollowed_;  ///< For the routine that is being checked.
+  /// The effects of an unresolved call in the current routine.
+  std::optional<analysis::Effects> unfollowed_;
   std::unordered_map<analysis::Address, Index> starts_;
-  std::map<std::pair<Convention, bool>, analysis::Effects> assumed_;  ///< By whether it is stated.
+  /// Keyed by convention, and whether it is declared.
+  std::map<std::pair<Convention, bool>, analysis::Effects> assumed_;
 };
 
 std::vector<std::string_view> convention_rules();

@@ -17,7 +17,7 @@ constexpr std::string_view kIllegalEncoding = "illegal-encoding";
 constexpr std::string_view kIllegalOperands = "illegal-operands";
 constexpr uint32_t kWord = 4;
 
-/// By block. What only a computed jump might reach could as well be data.
+/// Indexed by block. Code that only a computed jump could reach is left out, as it may be data.
 std::vector<bool> reached_from_entry(const Function& function) {
   std::vector<bool> reached(function.blocks.size());
   std::vector<Index> open;
@@ -35,8 +35,8 @@ std::vector<bool> reached_from_entry(const Function& function) {
   return reached;
 }
 
-/// Control goes from `from` to this offset. The processor may know words that no table lists, so
-/// the finding is not certain.
+/// Checks the word at `offset`, which control reaches from `from`. The processor may have
+/// undocumented instructions, so the finding is not certain.
 void check_arrival(const Function& function, Index from, uint64_t offset, Findings& findings) {
   const ByteView bytes = function.code.bytes;
   Instruction instruction;
@@ -66,7 +66,7 @@ void check_exits(const Function& function, const Block& block, Findings& finding
   }
 }
 
-/// A scalar register that the field can name and the instruction cannot use.
+/// The message for a scalar register that can be encoded but not used here; null if there is none.
 const char* refused_register(const Processor& processor, const Instruction& instruction) {
   using enum OperandFlag;
   for (const Operand& operand : instruction.shape().positional()) {
@@ -83,7 +83,7 @@ const char* refused_register(const Processor& processor, const Instruction& inst
   return nullptr;
 }
 
-/// An upper bound, which spares most instructions the test of the constant bus.
+/// An upper bound, which lets most instructions skip the constant bus test.
 unsigned most_scalar_sources(const Function& function, const Step& step) {
   if (step.instruction.second != nullptr) return UINT8_MAX;
   unsigned count = step.shape().positional_count;

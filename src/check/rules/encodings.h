@@ -1,4 +1,4 @@
-// Words that can run and are no legal instruction.
+// Reports reachable words that are not legal instructions.
 #pragma once
 
 #include "check/rules/registry.h"

@@ -32,7 +32,7 @@ void warn(Findings& findings, std::string_view rule, Index step, Register subjec
   findings.push_back({rule, Basis::Possible, step, kNoIndex, subject, std::move(message)});
 }
 
-/// Where an input is on this processor, if the register is where earlier ones have it.
+/// A hint for code that reads an input from the register where earlier processors put it.
 std::string_view hint_for(const Processor& processor, const EntryState& entry, Register number) {
   constexpr unsigned kAxes = 3;
   if (processor.has(Feature::ArchitectedSgprs) && number - count_sgprs(entry) < kAxes) {
@@ -91,7 +91,7 @@ bool lacks_descriptor(const Subject& subject) {
          subject.routine.is_exported && !has(Trait::Jumps) && has(Trait::EndsProgram);
 }
 
-/// Only what no descriptor could ask for counts as unwritten.
+/// For a kernel without a descriptor: reports only registers that no descriptor could initialise.
 void check_reads_under_any_launch(const Function& kernel, Findings& findings) {
   const Processor& processor = *kernel.target.processor;
   object::KernelDescriptor fields(kernel.target, object::kNewestVersion);
@@ -121,7 +121,7 @@ void check_second_entry(const Function& kernel, Findings& findings) {
            offset, offset >= kernel.code.bytes.size() ? "past its end" : "not at an instruction")});
 }
 
-/// `argument` is the last step of the trap's block that wrote s0, or null.
+/// `argument` is the last instruction of the trap's block that wrote s0, or null.
 std::string trap_fault(const Function& kernel, const EntryState& entry, unsigned version,
                        const Step* argument) {
   const program::EntryValue* queue = find_input(entry, program::Input::QueuePointer);

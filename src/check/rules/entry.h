@@ -1,4 +1,4 @@
-// What rests on how a kernel starts and ends.
+// Rules about how a kernel starts and ends: unwritten registers, preloading, traps and s_endpgm.
 #pragma once
 
 #include "check/rules/registry.h"

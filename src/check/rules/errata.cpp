@@ -43,7 +43,7 @@ struct Suspect {
     });
   }
 
-  /// The instruction this far on, or back. Null outside the function.
+  /// The instruction `distance` places later, or earlier if negative. Null outside the function.
   const Step* neighbour(int distance) const {
     const Index other = index + distance;
     return other < function.steps.size() ? &function.steps[other] : nullptr;
@@ -123,7 +123,7 @@ bool interpolation_overlaps(const Suspect& it) {
   return it.is(Opcode::VInterpP1F32) && result_overlaps_source(it);
 }
 
-/// The VGPR after the amount, if the amount is the last of a block of eight; otherwise zero.
+/// The VGPR after the shift amount, if the amount is the last of a block of eight; otherwise zero.
 unsigned vgpr_after_shift_amount(const Suspect& it) {
   constexpr unsigned kAllocationBlock = 8;
   if (!it.step.shape().is(Trait::ReadsPastAmount)) return 0;
@@ -248,7 +248,7 @@ struct Erratum {
   Scope scope;
   bool (*applies)(const Suspect&);
   Basis basis;
-  std::string_view message;  ///< Follows the mnemonic.
+  std::string_view message;  ///< Printed after the mnemonic.
 };
 
 using enum Basis;

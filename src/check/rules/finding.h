@@ -1,5 +1,4 @@
-// What a rule reports about one function. Its severity follows from its basis, and from nothing
-// else.
+// What a rule reports about one function. Its basis alone determines its severity.
 #pragma once
 
 #include <optional>
@@ -14,18 +13,18 @@ namespace wavesmith::check {
 
 enum class Basis : uint8_t {
   Certain,   ///< It breaks a documented rule on a path that can run: an error.
-  Possible,  ///< It rests on something unknown, which the message names: a warning.
+  Possible,  ///< It depends on something unknown, which the message names: a warning.
   LlvmOnly,  ///< LLVM guards against it, and AMD's guide does not ask for that: see Standard.
   Needless,  ///< It is harmless but slow: a warning, and only on request.
 };
 
-/// After a finding, a rule goes on as if its remedy were in place. One fault then draws one
-/// finding, and `check --fix` inserts no more than is needed.
+/// After a finding, a rule continues as if its remedy were in place. So each fault is reported
+/// once, and `check --fix` inserts no more than is needed.
 struct Finding {
   std::string_view rule;  ///< Such as "wait-before-read". Points at a constant.
   Basis basis = Basis::Certain;
-  analysis::Index victim = analysis::kNoIndex;  ///< The step that goes wrong.
-  analysis::Index cause = analysis::kNoIndex;   ///< The step that set it up, if there is one.
+  analysis::Index victim = analysis::kNoIndex;  ///< The instruction that goes wrong.
+  analysis::Index cause = analysis::kNoIndex;   ///< The earlier instruction involved, if any.
   analysis::Register subject = analysis::reg::kNone;
 
   /// What is wrong, without the places and the remedy, which the report adds.
@@ -34,7 +33,7 @@ struct Finding {
   /// To insert just before the victim. Empty if no insertion would help.
   Instructions remedy;
 
-  /// Time between the two places may hide the fault, so the report says how much there is.
+  /// Timing may hide the fault, so the report gives the cycles between cause and victim.
   bool depends_on_time = false;
   std::optional<uint64_t> cycles;
 

@@ -1,5 +1,5 @@
-// Documented rules are searched apart from the rest, so that the remedy of a warning, which may
-// never be applied, cannot hide an error.
+// Documented rules get a search of their own, so that the remedy of a warning, which may never be
+// applied, cannot hide an error.
 #include "check/rules/hazards.h"
 
 #include <algorithm>
@@ -59,7 +59,7 @@ Finding finding_of(const Function& function, const Hazard& hazard, Basis basis) 
           .shortfall = hazard.missing()};
 }
 
-/// Of a hazard that the documented rules alone do not find. llc pads wherever xnack may be on.
+/// The basis of a hazard that the documented rules do not find. llc pads wherever xnack may be on.
 Basis lesser_basis(const Rule& rule, Standard standard) {
   const bool rests_on_xnack = rule.source == Source::Replay && standard == Standard::Amd;
   return rests_on_xnack || rule.source == Source::Reported ? Basis::Possible : Basis::LlvmOnly;
@@ -73,7 +73,8 @@ Policy policy_for(const Options& options) {
   return policy;
 }
 
-/// Where llc's way of counting leaves more of the same gap, one finding asks for all of it.
+/// If `lesser` is the same pair as a certain hazard, adds its missing distance to that one, so that
+/// one finding asks for all the padding.
 bool widens(const Hazard& lesser, std::span<Hazard> certain) {
   for (Hazard& hazard : std::ranges::equal_range(certain, lesser.victim, {}, &Hazard::victim)) {
     if (hazard.rule != lesser.rule || hazard.trigger != lesser.trigger) continue;
@@ -83,7 +84,7 @@ bool widens(const Hazard& lesser, std::span<Hazard> certain) {
   return false;
 }
 
-/// A step may be met on several paths. For each rule, the one that lacks most stands for all.
+/// Path splitting may report an instruction several times. Keeps the worst for each rule.
 void keep_worst_copies(std::vector<Hazard>& hazards) {
   const auto place = [](const Hazard& hazard) { return std::pair(hazard.victim, hazard.rule); };
   std::ranges::stable_sort(hazards, {}, [&](const Hazard& hazard) {
@@ -92,7 +93,7 @@ void keep_worst_copies(std::vector<Hazard>& hazards) {
   hazards.erase(std::ranges::unique(hazards, {}, place).begin(), hazards.end());
 }
 
-/// Under the documented rules, on paths that can run.
+/// The hazards under the documented rules, on feasible paths.
 std::vector<Hazard> find_certain(const Roles& roles, Policy policy) {
   policy.weakest = Source::Documented;
   policy.counts_stalls = true;
@@ -109,7 +110,7 @@ void report_hazards(const Roles& roles, const Options& options, Findings& findin
   Policy policy = policy_for(options);
   std::vector<Hazard> certain = find_certain(roles, policy);
   policy.mended = certain;
-  // llc asks more under the documented rules too, since it counts no stalls and pads every path.
+  // llc pads more under the documented rules too, since it ignores stalls and pads every path.
   if (options.standard == Standard::Amd) policy.firmest = Source::Replay;
   std::vector<Hazard> lesser = find_hazards(roles, policy);
   std::erase_if(lesser, [&](const Hazard& hazard) { return widens(hazard, certain); });

@@ -41,7 +41,7 @@ class LaunchChecker {
   LaunchChecker(const Function& function, const Kernel& kernel, Findings& findings)
       : function_(function), kernel_(kernel), findings_(findings) {}
 
-  /// One finding for each kernel, since one size is too small. It is about the farthest load.
+  /// Reports only the farthest load, since the one fault is that the declared size is too small.
   void check_argument_loads(const program::Descriptor& descriptor) const {
     const auto* pointer = find_input(descriptor.entry_state, program::Input::KernargPointer);
     const uint64_t size = std::min<uint64_t>(
@@ -65,7 +65,7 @@ class LaunchChecker {
     }
   }
 
-  /// The first steps that need LDS, scratch or one wave size.
+  /// Finds the first instructions that need LDS, scratch or a particular wave size.
   void survey() {
     for (const analysis::Block& block : function_.blocks) {
       if (block.rank == kNoIndex) continue;
@@ -98,7 +98,7 @@ class LaunchChecker {
     const bool is_architected = function_.target.has(Feature::ArchitectedFlatScratch);
     const object::Field field = is_architected ? object::Field::EnablePrivateSegment
                                                : object::Field::PrivateSegmentWavefrontOffset;
-    // Elsewhere the code sets flat_scratch itself, and may point it at any memory.
+    // Without architected flat scratch the code sets flat_scratch itself, to any memory it likes.
     add(kScratchDisabled, is_architected ? Basis::Certain : Basis::Possible, first_scratch_,
         strformat("the kernel uses scratch, but its waves get none{}; set {}{}",
                   is_architected ? "" : " unless it brings memory of its own", object::kFieldPrefix,
@@ -143,8 +143,8 @@ class LaunchChecker {
     lds_offset_ = offset;
   }
 
-  /// Looks for masks that are worked out from other masks. Setting exec to a constant is common in
-  /// either width.
+  /// Looks for exec masks that are computed from other masks. Setting exec to a constant is common
+  /// in either width, and proves nothing.
   void note_exec(Index index) {
     const Step& step = function_.steps[index];
     const Operation& operation = step.operation();
@@ -171,7 +171,7 @@ class LaunchChecker {
   uint64_t lds_offset_ = 0;
   Index first_wide_mask_ = kNoIndex;
   Index first_narrow_mask_ = kNoIndex;
-  bool narrow_mask_is_wave32_ = false;  ///< It is one of the instructions that came with wave32.
+  bool narrow_mask_is_wave32_ = false;  ///< Its opcode was introduced for wave32.
   bool sets_high_exec_ = false;
 };
 

@@ -1,4 +1,5 @@
-// Whether a code object loads and its kernels launch: what it declares, and the code against that.
+// Checks that a code object can load and its kernels launch, and that the code matches what it
+// declares.
 #pragma once
 
 #include "check/rules/registry.h"
@@ -6,10 +7,10 @@
 
 namespace wavesmith::check {
 
-/// It has no steps: its place is the fault's declaration.
+/// The finding has no instruction: its location is the fault's declaration.
 Finding finding_of(const program::LoadFault& fault);
 
-/// Holds a kernel's code to the arguments, LDS, scratch and wave size that its launch gives it.
+/// Checks a kernel's code against the arguments, LDS, scratch and wave size of its launch.
 void check_launch(const Subject& subject, const program::Loading& loading, Findings& findings);
 
 std::vector<std::string_view> loading_rules();

@@ -15,7 +15,7 @@ using Kind = Disorder::Kind;
 struct Row {
   std::string_view rule;
   std::string_view fault;  ///< {0} is what is in flight, {1} its counter, and {2} the later access.
-  std::string_view doubt;  ///< What follows it, where it is not certain.
+  std::string_view doubt;  ///< Appended if the finding is not certain.
 };
 
 /// In the order of Disorder::Kind.
@@ -72,7 +72,7 @@ Finding finding_of(const analysis::Function& function, const Disorder& disorder)
 }  // namespace
 
 void check_memory_order(const Subject& subject, Findings& findings) {
-  // Where addresses are unknown, every access of a pipelined loop has the same doubt as the first.
+  // With unknown addresses every access of a pipelined loop would be reported, so keep the first.
   std::array<std::pair<size_t, size_t>, std::size(kRows)> doubts{};
   for (const Disorder& disorder :
        analysis::find_disorders(subject.function, subject.routine.kernel)) {
@@ -87,7 +87,7 @@ void check_memory_order(const Subject& subject, Findings& findings) {
     if (count < 2) continue;
     findings[first].message += strformat("; likewise at {} more place{} in this function",
                                          count - 1, count == 2 ? "" : "s");
-    findings[first].remedy.clear();  // At them all, it would undo the pipeline.
+    findings[first].remedy.clear();  // A wait at each would defeat the pipelining.
   }
 }
 

@@ -1,4 +1,4 @@
-// Every rule of `check`, in sets that are each one file of this folder.
+// Every rule of `check`, grouped into sets. Each set is one file of this folder.
 #pragma once
 
 #include <span>
@@ -9,7 +9,7 @@
 
 namespace wavesmith::check {
 
-/// The function that a set of rules is asked about.
+/// The function that a rule set checks, with its program and the options.
 struct Subject {
   const program::Program& program;
   const program::Routine& routine;
@@ -18,9 +18,9 @@ struct Subject {
 };
 
 struct RuleSet {
-  std::vector<std::string_view> (*names)();  ///< All that its findings can have.
+  std::vector<std::string_view> (*names)();  ///< The names of its rules.
 
-  /// Null for a set that needs the whole program, and that check.cpp calls by its own name.
+  /// Null for a set that needs the whole program, which check.cpp calls directly.
   void (*check)(const Subject&, Findings&) = nullptr;
 };
 

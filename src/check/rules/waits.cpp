@@ -18,8 +18,8 @@ constexpr std::string_view kOnEntry = "wait-on-entry";
 constexpr std::string_view kBeforeReturn = "wait-before-return";
 constexpr std::string_view kNeedless = "needless-wait";
 
-/// By LLVM's conventions a caller may leave loads in flight, into any register, and counts on the
-/// callee to wait. One that starts with no wait at all may follow a convention of its own.
+/// By LLVM's conventions a caller may leave loads in flight, into any register, and relies on the
+/// callee to wait. A function that does not wait on entry may follow a convention of its own.
 void check_first_wait(const Function& function, const Counters& counters, Findings& findings) {
   const auto returns = [&](const analysis::Step& step) { return function.returns(step); };
   if (!function.code.is_callable || std::ranges::none_of(function.steps, returns)) return;
