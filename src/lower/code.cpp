@@ -92,7 +92,7 @@ void Code::settle_lane_reads() {
 void Code::read_pc(Register pair, Symbol* label) {
   add(SGetpcB64, {regs(pair, 2)}).label_after = label;
   settle_scalar_writes();
-  // gfx120x fills the upper 16 bits with zeros, where an address has its sign.
+  // gfx120x zero-extends the 48-bit address, which must be sign-extended.
   if (is_gfx120x()) {
     add(SSextI32I16, {regs(pair + 1), regs(pair + 1)});
     settle_scalar_writes();
@@ -120,7 +120,7 @@ void Code::lane_address(Register to, Register base, uint32_t offset) {
     add(SLshrB32, {result, regs(base), imm(shift)});
     if (offset != 0) add(SAddI32, {result, result, imm(offset)});
   } else if (offset != 0 && !target_.has(Feature::Gfx9)) {
-    // Every vector addition of gfx8 writes a carry to some SGPRs.
+    // Every vector add on gfx8 writes a carry to SGPRs, so use a multiply-add.
     add(VMovB32, {result, imm(offset << shift)});
     add(VMadU32U24, {result, result, imm(1), regs(base)});
     add(VLshrrevB32, {result, imm(shift), result});
@@ -154,7 +154,7 @@ void Code::transfer_whole(Direction direction, Registers data, ScratchPlace plac
 }
 
 void Code::transfer(Direction direction, Registers data, ScratchPlace place) {
-  // The buffer interleaves the lanes word by word, so it takes one at a time.
+  // Buffer scratch interleaves the lanes by dwords, so it moves one dword at a time.
   const bool is_misaligned = target_.has(Feature::AlignedVgprs) && data.first % 2 != 0;
   if (!scratch_.through_buffer && !is_misaligned) return transfer_whole(direction, data, place);
   const auto transfer_one = [&](Register number) {

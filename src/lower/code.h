@@ -1,4 +1,4 @@
-// Writes generated instructions, with the idioms that differ between processors from gfx8 on.
+// Emits generated instructions, hiding the differences between processors from gfx8 on.
 #pragma once
 
 #include "codec/counters.h"
@@ -7,16 +7,16 @@
 
 namespace wavesmith::lower {
 
-/// A place in scratch: the sum of whichever of the three are there.
+/// A scratch address: the sum of those of the three parts that are present.
 struct ScratchPlace {
-  Register base = reg::kNone;     ///< An SGPR that counts as the stack pointer does.
-  Register pointer = reg::kNone;  ///< A VGPR that counts bytes.
+  Register base = reg::kNone;     ///< An SGPR, in the stack pointer's units.
+  Register pointer = reg::kNone;  ///< A VGPR, in bytes.
   uint32_t offset = 0;
 };
 
 enum class Direction : uint8_t { Load, Store };
 
-/// The code by which an operand names the register. A VGPR above 255 loses its bank.
+/// The operand code of a register. For a VGPR above 255 the bank is dropped.
 unsigned code_of(const Processor& processor, Register number);
 
 constexpr Argument imm(int64_t value) { return number_argument(value); }
@@ -24,7 +24,7 @@ constexpr Argument imm(int64_t value) { return number_argument(value); }
 /// An operand that layout or the linker fills in.
 Argument late(Value value);
 
-/// An instruction for a lane mask, in both sizes.
+/// The wave32 and wave64 opcodes of a lane mask instruction.
 struct MaskOpcode {
   Opcode wave32;
   Opcode wave64;
@@ -36,7 +36,7 @@ class Code {
   explicit Code(const Target& target, Register descriptor = abi::kScratchDescriptor)
       : target_(target), scratch_(abi::scratch_of(target)), descriptor_(descriptor) {}
 
-  /// Lets operands be named registers of this function.
+  /// Allows the function's named registers as operands.
   void use_names(Outline& outline) { statements_ = &outline.statements; }
 
   Item& add(Opcode opcode, std::initializer_list<Argument> operands = {},
@@ -47,10 +47,10 @@ class Code {
   void add(const Instruction& instruction);
   void wait(const Wait& wait);
 
-  /// Defines it after the last instruction.
+  /// Defines the label after the last instruction.
   void label(Symbol& label);
 
-  /// To a label of this code, before or after.
+  /// Branches to a label of this code, forwards or backwards.
   void branch(Opcode opcode, ExpressionContext& expressions, Symbol& label);
 
   Sequence take();
@@ -63,27 +63,28 @@ class Code {
   Argument mask(Register first) const { return regs(first, target_.wave32 ? 1 : 2); }
   Argument exec() const { return mask(reg::kExec); }
 
-  /// Between SGPRs, which overlap only if `to` is the lower.
+  /// Copies SGPRs. The ranges may overlap only if `to` is the lower.
   void copy(Register to, Register from, unsigned count = 1);
 
-  /// After SGPRs have been read from lanes for a callee, which may use them as an address at once.
+  /// Adds the wait states that a callee needs to use SGPRs from v_readlane_b32 as an address at
+  /// once.
   void settle_lane_reads();
 
-  /// The address of the next instruction, whole, into a pair. `label` is then defined there.
+  /// Reads the next instruction's 64-bit address into `pair`, and defines `label` at that address.
   void read_pc(Register pair, Symbol* label = nullptr);
 
-  // These two count in bytes of one lane, on registers that count as the stack pointer does.
+  // These two add per-lane bytes to a register that is in the stack pointer's units.
   void advance(Register to, Register from, int64_t bytes);
   void advance_and_align(Register to, Register from, uint32_t bytes, uint32_t alignment);
 
-  /// A lane's address in bytes, into a VGPR or an SGPR.
+  /// Puts the per-lane byte address of `base` plus `offset` into a VGPR or an SGPR.
   void lane_address(Register to, Register base, uint32_t offset);
 
-  /// The offset of each register must fit an instruction.
+  /// Loads or stores registers. The offset of each must fit in an instruction.
   void transfer(Direction direction, Registers data, ScratchPlace place);
 
   // On gfx120x a write to an SGPR may need a wait before the next read, depending on what callers
-  // and callees did. No analysis of one function can rule that out, so these always wait there.
+  // and callees did. Analysing one function cannot rule that out, so on gfx120x these always wait.
   void settle_scalar_writes();
   void settle_all_writes();
 

@@ -33,7 +33,7 @@ void Edits::insert_after(Index at, std::span<const Instruction> instructions) {
 
 void Edits::replace(Index at, const Sequence& sequence) { add(at, Side::InPlace, sequence); }
 
-/// For each old item, where its group starts in the new list; and then the new length.
+/// For each old item, the new index of it or of what is inserted before it; then the new length.
 std::vector<Index> Edits::new_indices(size_t item_count) const {
   std::vector<Index> starts(item_count + 1, 1);
   starts[0] = 0;

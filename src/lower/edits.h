@@ -1,4 +1,5 @@
-// Changes to a routine. A pass collects them by the indices that it sees, and applies them at once.
+// Changes to a routine. A pass records them against the current indices, then applies them
+// together.
 #pragma once
 
 #include "codec/build.h"
@@ -18,13 +19,13 @@ struct Sequence {
   std::vector<Jump> jumps;
 };
 
-/// New items take the run and the source line of the item at which they are put.
+/// New items inherit the run and source line of the item where they are inserted.
 class Edits {
  public:
-  /// A branch to the item lands on them.
+  /// A branch to the item lands on the new instructions.
   void insert_before(Index at, std::span<const Instruction> instructions);
 
-  /// A branch to the next item does not.
+  /// A branch to the next item skips the new instructions.
   void insert_after(Index at, std::span<const Instruction> instructions);
   void insert_after(Index at, const Sequence& sequence) { add(at, Side::After, sequence); }
 
@@ -33,7 +34,7 @@ class Edits {
 
   bool empty() const { return edits_.empty(); }
 
-  /// True if there were any. It leaves none.
+  /// Applies and clears the edits. True if there were any.
   bool apply(Routine& routine);
 
  private:
@@ -52,7 +53,7 @@ class Edits {
 
   std::vector<Edit> edits_;
   std::vector<Item> items_;
-  std::map<Index, int> jump_lengths_;  ///< By the branch's place in `items_`.
+  std::map<Index, int> jump_lengths_;  ///< Keyed by the branch's index in `items_`.
 };
 
 }  // namespace wavesmith::lower

@@ -29,11 +29,11 @@ constexpr ArgumentType kArgumentTypes[] = {{"buffer", 8, false, true},
                                            {"i64", 8, true},
                                            {"f64", 8}};
 
-/// Arguments lie in tuples of this many SGPRs, so that one load can fill several. A callee keeps
-/// runs of no more.
+/// Arguments are grouped in tuples of this many SGPRs, so that one load can fill several. No run of
+/// callee-saved SGPRs is longer.
 constexpr unsigned kWordsOfTuple = 8;
 
-/// By the logarithm of the number of dwords.
+/// Indexed by log2 of the number of dwords.
 constexpr Opcode kScalarLoads[] = {SLoadDword, SLoadDwordx2, SLoadDwordx4, SLoadDwordx8};
 
 /// In the order of BuiltIn.
@@ -129,7 +129,7 @@ class InputWriter {
                                [this](Index element) { return is_used_[element]; });
   }
 
-  /// With one load if both halves are needed and it stays within the arguments.
+  /// Uses one load if both halves are needed and it stays within the arguments; otherwise splits.
   void load_words(unsigned first, unsigned count) {
     if (!is_any_used(first, count)) return;
     const unsigned half = count / 2;
@@ -182,7 +182,7 @@ class InputWriter {
   const Names& names_;
   program::EntryState state_;
   Code code_;
-  std::vector<bool> is_used_;  ///< By element.
+  std::vector<bool> is_used_;  ///< Indexed by element.
 };
 
 }  // namespace
@@ -233,7 +233,7 @@ void enable_inputs(const Outline& outline, KernelDescriptor& descriptor) {
       require(field_of(kBuiltIns[static_cast<size_t>(which)].input), 1, 1, element);
       continue;
     }
-    // A callee may read the others.
+    // A callee may read the other axes too.
     const auto axis = static_cast<int64_t>(which);
     require(object::Field::WorkitemId, axis, outline.has(Pseudo::Kind::Call) ? kAllItemIds : axis,
             element);

@@ -1,4 +1,4 @@
-// The code that fills a function's arguments and IDs, which have names from its first line on.
+// Generates the code that initialises a function's named arguments and IDs.
 #pragma once
 
 #include "lower/routine.h"
@@ -10,16 +10,16 @@ namespace wavesmith::lower {
 const ArgumentType* find_argument_type(std::string_view name);
 std::span<const ArgumentType> argument_types();
 
-/// Gives the kernel its next argument, and that its registers. Returns its entry in the names.
+/// Appends a kernel argument, and declares its registers. Returns its index in the names.
 Index add_argument(Outline& outline, std::string_view name, const ArgumentType& type);
 
-/// Up to the end of the last one.
+/// The size of the arguments, without trailing padding.
 uint32_t argument_bytes(const Outline& outline);
 
 /// Enables the inputs that the names need. Throws SourceError if the source has turned one off.
 void enable_inputs(const Outline& outline, object::KernelDescriptor& descriptor);
 
-/// Puts the loads and moves at the start. `descriptor` is null for a function that is called.
+/// Inserts the loads and moves at the start. `descriptor` is null for a callable function.
 void add_input_code(Routine& routine, const object::KernelDescriptor* descriptor);
 
 }  // namespace wavesmith::lower

@@ -1,5 +1,5 @@
-// Fills in a kernel's descriptor and its metadata. What the source states in either one stands, and
-// is the default for the other.
+// Fills in a kernel's descriptor and its metadata. A value that the source states in either is
+// kept, and is the default for the other.
 #include "lower/kernel_description.h"
 
 #include <algorithm>
@@ -37,7 +37,8 @@ struct HiddenArgument {
   uint8_t size;
 };
 
-/// Those that describe the dispatch. The others ask the runtime for services, such as a heap.
+/// The hidden arguments that describe the dispatch. The others request runtime services, such as a
+/// heap.
 constexpr HiddenArgument kHiddenFromV5[] = {
     {"hidden_block_count_x", 0, 4},    {"hidden_block_count_y", 4, 4},
     {"hidden_block_count_z", 8, 4},    {"hidden_group_size_x", 12, 2},
@@ -52,7 +53,7 @@ constexpr HiddenArgument kHiddenBeforeV5[] = {{"hidden_global_offset_x", 0, 8},
 
 uint64_t hidden_bytes(unsigned version) { return version >= 5 ? 256 : 56; }
 
-/// Before v5 a kernel cannot ask for a stack of open size, and llc adds this much.
+/// Before v5 a kernel cannot ask for a dynamic stack, so llc adds this much.
 constexpr int64_t kAssumedStack = 16384;
 
 /// Zero if the entry does not require one.
@@ -147,7 +148,7 @@ void fill_registers(KernelDescriptor& descriptor, const Target& target, const Re
       target.has(Feature::PackedWorkitemIds) ? 1 : descriptor.get(Field::WorkitemId) + 1;
   const int64_t vgprs = std::max(used.vgprs, id_vgprs);
   fill(Field::AccumOffset, static_cast<int64_t>(align_up(vgprs, 4)));
-  // The AGPRs start at the offset, even if the source has stated another.
+  // The AGPRs start at accum_offset, which the source may have set itself.
   const int64_t offset = descriptor.get(Field::AccumOffset);
   const bool offset_counts = used.agprs != 0 || offset > static_cast<int64_t>(align_up(vgprs, 4));
   fill(Field::NextFreeVgpr,
@@ -166,7 +167,7 @@ Target with_stated_modes(Target target, const KernelDescriptor& descriptor) {
   return target;
 }
 
-/// What the metadata says, with what the function declares itself.
+/// The source's metadata, merged with what the function itself declares.
 StatedMetadata metadata_of(const Outline& outline, const StatedKernel& stated) {
   StatedMetadata metadata = stated.metadata.value_or(StatedMetadata());
   if (!outline.arguments.empty()) {

@@ -13,8 +13,8 @@ namespace wavesmith::lower {
 struct StatedMetadata {
   std::map<std::string_view, uint64_t> figures;
   uint64_t explicit_bytes = 0;               ///< Up to the end of the last argument not hidden.
-  std::optional<uint64_t> hidden_arguments;  ///< Where the first of them is.
-  uint64_t workgroup_size = 0;  ///< The most work-items, or those required; 0 if it says neither.
+  std::optional<uint64_t> hidden_arguments;  ///< The offset of the first hidden argument.
+  uint64_t workgroup_size = 0;  ///< The maximum or required size; 0 if neither is given.
   std::optional<std::array<uint64_t, 3>> required_size;
   bool has_arguments = false;
 };
@@ -27,15 +27,15 @@ struct StatedKernel {
 
 using StatedKernels = std::map<std::string, StatedKernel, std::less<>>;
 
-/// What is to be added to that.
+/// What the assembler adds to the source's descriptor and metadata.
 struct KernelPlan {
-  std::map<object::Field, int64_t> fields;       ///< Of the descriptor, where it states none.
-  std::map<std::string_view, uint64_t> figures;  ///< Of the metadata, likewise.
+  std::map<object::Field, int64_t> fields;       ///< Descriptor fields that the source omits.
+  std::map<std::string_view, uint64_t> figures;  ///< Metadata values that the source omits.
   std::span<const KernelArgument> arguments;
-  std::optional<uint64_t> hidden_arguments;  ///< Where they start, if they are to be added.
-  std::optional<uint64_t> required_width;    ///< Of a workgroup with one dimension.
-  uint64_t largest_workgroup = 0;            ///< The work-items that its registers leave room for.
-  bool is_in_metadata = false;               ///< The source has an entry for it.
+  std::optional<uint64_t> hidden_arguments;  ///< Their offset, if they are to be added.
+  std::optional<uint64_t> required_width;    ///< For a one-dimensional workgroup.
+  uint64_t largest_workgroup = 0;  ///< The most work-items that its register usage allows.
+  bool is_in_metadata = false;     ///< The source has an entry for it.
 };
 
 using KernelPlans = std::map<std::string, KernelPlan, std::less<>>;
@@ -43,17 +43,17 @@ using KernelPlans = std::map<std::string, KernelPlan, std::less<>>;
 /// Notes what the document says of each kernel.
 void read_kernel_entries(const metadata::Document& document, StatedKernels& stated);
 
-/// Throws SourceError if the function's own declarations are at odds with what else is stated.
+/// Throws SourceError if the function's declarations conflict with its descriptor or metadata.
 KernelInputs stated_inputs(const Outline& outline, unsigned version, const StatedKernel& stated);
 
-/// The kernel as the analyses of its body take it.
+/// The kernel in the form that the analyses need.
 program::Kernel kernel_for_analyses(const Outline& outline, const StatedKernel& stated,
                                     const object::KernelDescriptor& descriptor);
 
 KernelPlan describe_kernel(const Outline& outline, unsigned version, const StatedKernel& stated,
                            const KernelInputs& inputs, const Resources& resources);
 
-/// Fills in what the plans have and the document's entries lack.
+/// Fills in the fields that the document's entries lack, from the plans.
 void complete_kernel_entries(metadata::Document& document, const KernelPlans& plans,
                              unsigned version);
 

@@ -1,5 +1,5 @@
-// A register is dead at a label if no path from there reads it before writing it. Code that cannot
-// be seen, such as a callee, is taken to read all that no convention sets aside.
+// A register is dead at a label if no path from there reads it before writing it. Unknown code,
+// such as a callee, is assumed to read all but the calling conventions' temporaries.
 #include "lower/long_jumps.h"
 
 #include <algorithm>
@@ -126,7 +126,7 @@ class Relaxer {
   std::vector<RegisterSet> live_;
 };
 
-/// What stands in for the branch.
+/// The instructions that replace the branch.
 Sequence long_jump_code(const Target& target, const Item& branch, const LongJump& jump,
                         Context& context) {
   ExpressionContext& expressions = context.expressions;
@@ -169,7 +169,7 @@ bool add_long_jumps(Routine& routine, std::span<const FarBranch> branches,
     Item& item = routine.items[branch.item];
     try {
       const LongJump jump = relaxer.choose(branch);
-      // Even if it is refused below: the count that a kernel states may grow with the jump.
+      // Replace it even if the check below fails: the kernel's SGPR count may grow to fit the jump.
       edits.replace(branch.item, long_jump_code(routine.target, item, jump, context));
       if (sgpr_limit) relaxer.check_allocation(jump, *sgpr_limit);
     } catch (const Error& error) {

@@ -7,13 +7,12 @@ namespace wavesmith::lower {
 
 struct FarBranch {
   Index item;
-  bool is_within_routine;  ///< Its label is.
-  bool still_reaches;      ///< It is only nearly too long, so it may stay if it cannot be relaxed.
+  bool is_within_routine;  ///< Its target label is in this routine.
+  bool still_reaches;      ///< It is only close to the limit, so failing to relax it is no error.
 };
 
-/// `sgpr_limit` is what the code may use without more being allocated, besides the SGPRs that it
-/// names; nothing if there is no limit. Reports the branches that it cannot relax. True if it has
-/// relaxed any.
+/// `sgpr_limit` is the number of allocated SGPRs, if limited; any that the code names count as
+/// allocated too. Reports the branches that it cannot relax. True if it relaxed any.
 bool add_long_jumps(Routine& routine, std::span<const FarBranch> branches,
                     std::optional<unsigned> sgpr_limit, Context& context);
 

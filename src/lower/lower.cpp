@@ -37,7 +37,7 @@ class Passes {
   }
 
  private:
-  /// A function that has had an error takes no further pass.
+  /// Runs a pass on each function that has had no error.
   void for_each(void (Passes::*pass)(size_t)) {
     for (size_t i = 0; i < outlines_.size(); ++i) {
       if (lowered_[i].has_failed) continue;
@@ -76,7 +76,7 @@ class Passes {
   void study(size_t i) {
     const Outline& outline = outlines_[i];
     bodies_[i] = study_body(routines_[i], context_);
-    // A line with an error may be the one that was to end it. Older sources end a kernel elsewhere.
+    // A line with an error may have been the return. Older sources may end a kernel outside it.
     if (bodies_[i].runs_off_end && (!outline.is_entry() || outline.is_managed()) &&
         !context_.messages.has_errors()) {
       context_.messages.warn(

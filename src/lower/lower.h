@@ -8,9 +8,9 @@ namespace wavesmith::lower {
 
 /// What the source says outside its functions.
 struct Stated {
-  unsigned version = 0;  ///< Of the code object.
+  unsigned version = 0;  ///< The code object version.
   StatedKernels kernels;
-  std::array<unsigned, kConventionCount> input_sgprs{};  ///< By PAL's metadata, for each stage.
+  std::array<unsigned, kConventionCount> input_sgprs{};  ///< For each stage, from PAL's metadata.
 };
 
 /// What the passes have found out about one function.
@@ -23,11 +23,11 @@ struct Lowered {
   std::optional<KernelInputs> inputs;  ///< Of an HSA kernel.
 };
 
-/// The item that holds the place of a pseudo-instruction in the flow of control.
+/// A placeholder instruction with the same control flow as the pseudo-instruction.
 Instruction stand_in_for(const Outline& outline, Pseudo::Kind kind);
 
-/// Runs every pass up to the waits and nops. There is a routine for each outline. What remains is
-/// to relax far branches, which needs the layout, and then `settle_distances`.
+/// Runs every pass up to and including waits and nops. `outlines` and `routines` are parallel. The
+/// caller then relaxes far branches, which needs the layout, and calls `settle_distances`.
 std::vector<Lowered> lower_functions(std::span<Outline> outlines, std::span<Routine> routines,
                                      const Stated& stated, Context& context);
 

@@ -1,7 +1,8 @@
 // The named registers of one function, and the statements that use them.
 //
-// A declaration makes a tuple of elements, which the allocator keeps side by side. Elements are
-// numbered through the whole function. A name stands for a tuple, or for part of one.
+// A declaration makes a tuple of elements, one for each register, which the allocator keeps
+// contiguous. Elements are numbered across the whole function. A name refers to a tuple, or to part
+// of one.
 #pragma once
 
 #include <map>
@@ -32,30 +33,30 @@ Register first_register(RegisterFile file);
 /// "SGPR", "VGPR" or "AGPR".
 std::string_view file_name(RegisterFile file);
 
-/// How many of them an instruction can reach on this processor.
+/// The number of addressable registers in the file, on this processor.
 unsigned file_size(const Processor& processor, RegisterFile file);
 
 struct Tuple {
-  Index first = 0;  ///< Element.
+  Index first = 0;  ///< Its first element.
   unsigned count = 0;
   RegisterFile file{};
-  Register place = reg::kNone;  ///< Of the first element, once it is allocated.
+  Register place = reg::kNone;  ///< The first element's register, once allocated.
 };
 
 struct Name {
   std::string_view text;
   const char* where = nullptr;
-  Index first = 0;  ///< Element.
+  Index first = 0;  ///< Its first element.
   unsigned count = 1;
   bool is_read_only = false;
 };
 
 class Names {
  public:
-  /// Gives the first element.
+  /// Returns the first element.
   Index add_tuple(RegisterFile file, unsigned count);
 
-  /// Gives its place in `all()`.
+  /// Returns its index in `all()`.
   Index add_name(const Name& name);
 
   bool empty() const { return tuples_.empty(); }
@@ -70,13 +71,13 @@ class Names {
   /// Null for an element that only generated code uses, such as the padding between arguments.
   const Name* name_of(Index element) const;
 
-  /// For elements that belong to one name. The place means something only after allocation.
+  /// The elements must belong to one name. The register is valid only after allocation.
   PlacedName part_of(Index element, unsigned count) const;
   std::string text_of(Index element, unsigned count) const {
     return part_of(element, count).text();
   }
 
-  /// After allocation.
+  /// The element's register. Valid only after allocation.
   Register place_of(Index element) const {
     const Tuple& tuple = tuple_of(element);
     return tuple.place + (element - tuple.first);
@@ -119,7 +120,7 @@ class NamedStatements {
     uint8_t positional = 0;
     uint8_t listed = 0;
     uint8_t modifiers = 0;
-    bool has_second = false;  ///< The next half belongs to the same instruction.
+    bool has_second = false;  ///< The next entry is this instruction's Y half.
   };
 
   void add_half(const Statement& statement, bool has_second);
@@ -129,7 +130,8 @@ class NamedStatements {
   std::vector<Argument> arguments_;
   std::vector<ModifierArgument> modifiers_;
 
-  /// The parser's own lists last only until the target changes. By the first form and the length.
+  /// Copies of the parser's lists of forms, which last only until the target changes. Keyed by the
+  /// first form and the length.
   std::map<std::pair<const Form*, size_t>, std::vector<const Form*>> candidates_;
 };
 

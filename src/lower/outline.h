@@ -1,4 +1,4 @@
-// What the source declares of one .function: all but its instructions.
+// Everything that the source declares for one .function, apart from its instructions.
 #pragma once
 
 #include <array>
@@ -13,12 +13,12 @@ namespace wavesmith::lower {
 
 using analysis::RegisterSet;
 
-/// Neighbouring registers; none if the count is zero.
+/// A range of consecutive registers; empty if the count is zero.
 struct Registers {
   Register first = reg::kNone;
   unsigned count = 0;
 
-  /// If the source gave a name. Until allocation, `first` then tells only the register file.
+  /// Set if the source gave a name. Until allocation, `first` then gives only the register file.
   Index element = kNoIndex;
 
   explicit operator bool() const { return count != 0; }
@@ -40,7 +40,7 @@ struct Pseudo {
 
   Kind kind;
   const char* where = nullptr;
-  Registers data;    ///< What is stored, or else written.
+  Registers data;    ///< The registers to store, or else the destination.
   Registers source;  ///< A pointer, a size or a callee's address, if that is in registers.
   size_t object = 0;
   uint32_t bytes = 0;      ///< The offset from the object or the pointer; or a constant size.
@@ -63,10 +63,10 @@ struct KernelArgument {
   std::string_view name;
   const ArgumentType* type;
   uint32_t offset;
-  Index element;  ///< Of the registers that its name stands for.
+  Index element;  ///< The first element of its registers.
 };
 
-/// item_id_x and its like.
+/// The predefined input names, such as item_id_x.
 enum class BuiltIn : uint8_t { ItemX, ItemY, ItemZ, GroupX, GroupY, GroupZ };
 
 inline constexpr std::array<std::string_view, 6> kBuiltInNames = {
@@ -81,7 +81,7 @@ struct Outline {
   bool has_absolute_calls = false;  ///< Otherwise they are relative to the program counter.
 
   // The options of .function.
-  uint32_t lds_bytes = 0;  ///< With what .lds has added.
+  uint32_t lds_bytes = 0;  ///< Including .lds declarations.
   std::optional<unsigned> input_sgprs;
   std::optional<unsigned> group_size;
   std::optional<unsigned> max_vgprs;

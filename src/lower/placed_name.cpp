@@ -11,7 +11,7 @@ namespace {
 
 namespace reg = analysis::reg;
 
-/// Registers as analysis::register_name writes them.
+/// A register or range in a message, as analysis::register_name writes it.
 struct Mention {
   analysis::Register first;
   unsigned count;

@@ -1,4 +1,4 @@
-// A register's name and the place that it was given, for listings and messages.
+// A named register and its allocated number, for listings and messages.
 #pragma once
 
 #include <span>
@@ -17,9 +17,9 @@ struct PlacedName {
   analysis::Register first() const { return start + offset; }
 
   std::string name;
-  analysis::Register start = 0;  ///< Of the whole name,
-  unsigned size = 1;             ///< which has this many registers.
-  unsigned offset = 0;           ///< Of the part.
+  analysis::Register start = 0;  ///< The first register of the whole name.
+  unsigned size = 1;             ///< The size of the whole name.
+  unsigned offset = 0;           ///< Where the operand starts within the name.
   unsigned count = 1;
 
   bool operator==(const PlacedName&) const = default;
@@ -30,7 +30,7 @@ using PlacedNames = std::vector<PlacedName>;
 /// Such as "x = v1, tile[0:1] = v[4:5]".
 std::string describe_places(const Processor& processor, std::span<const PlacedName> names);
 
-/// What the first of the names that holds them calls these registers; empty if none does.
+/// The name of these registers, from the first of `names` that contains them; empty if none does.
 std::string name_for(std::span<const PlacedName> names, analysis::Register first, unsigned count);
 
 /// Puts the name before each register that a message mentions: "v1 is read" becomes "x (v1) is

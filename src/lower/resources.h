@@ -1,4 +1,5 @@
-// What a function uses, with all that it calls. Each is a number, as its symbol is.
+// What a function uses, including its callees. Flags are integers too, like the symbols that hold
+// them.
 #pragma once
 
 #include <cstdint>

@@ -7,7 +7,7 @@ namespace {
 
 using analysis::Step;
 
-/// Any address serves but zero, which the analyses take for none.
+/// Any nonzero address will do: the analyses treat zero as unresolved.
 constexpr analysis::Address kStart = 256;
 
 bool mentions_location_counter(const Expr& tree) {

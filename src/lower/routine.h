@@ -13,10 +13,10 @@ namespace wavesmith::lower {
 
 enum class Origin : uint8_t {
   Source,
-  Data,    ///< Bytes that the source wrote as data. They are read as code, and never moved.
-  Pseudo,  ///< It holds the place of a pseudo-instruction, until the frame is known.
+  Data,    ///< Bytes that the source wrote as data. They are analysed as code, and never moved.
+  Pseudo,  ///< A placeholder for a pseudo-instruction, until the frame is known.
   Generated,
-  FrameLoad,  ///< Generated too, but the source says when to wait for it.
+  FrameLoad,  ///< Generated for frame_load, but the source decides when to wait for it.
 };
 
 struct Item {
@@ -34,14 +34,14 @@ struct Item {
   /// The run of consecutive instructions that it belongs to. Labels and data lie between runs.
   Index run = 0;
 
-  /// If its literal is relative to the last s_getpc_b64: the bytes between the two that the
-  /// expression allows for.
+  /// For a literal relative to the last s_getpc_b64: the distance from it, in bytes, that the
+  /// expression assumes.
   std::optional<int16_t> bytes_from_pc;
 
   Origin origin = Origin::Source;
-  std::optional<Convention> callee;  ///< For the jump that a `call` ends with.
-  bool is_before_data = false;       ///< Words that are no instruction follow it.
-  bool cannot_be_relaxed = false;    ///< It is a branch, and that has been reported.
+  std::optional<Convention> callee;  ///< Set on the jump instruction of a `call`.
+  bool is_before_data = false;       ///< It is followed by words that do not decode.
+  bool cannot_be_relaxed = false;    ///< A far branch that has already been reported.
 
   Opcode opcode() const { return instruction.form->opcode; }
   bool is_generated() const { return origin == Origin::Generated || origin == Origin::FrameLoad; }
@@ -58,9 +58,9 @@ struct Routine {
   bool is_callable = false;
   Outline* outline = nullptr;  ///< Null for plain code.
   std::vector<Item> items;
-  std::vector<Index> runs;  ///< All that it had at first. A pass may leave one without items.
+  std::vector<Index> runs;  ///< Its original runs. A pass may leave one empty.
 
-  /// For an HSA kernel: as much of its descriptor and metadata as the analyses ask for.
+  /// For an HSA kernel: the parts of its descriptor and metadata that the analyses need.
   std::optional<program::Kernel> kernel;
 
   bool is_managed() const { return outline != nullptr && outline->is_managed(); }
@@ -77,12 +77,12 @@ class Messages : public WarningSink {
 struct Context {
   ExpressionContext& expressions;
   Messages& messages;
-  uint64_t room;  ///< The bytes of memory that generated code may still take.
+  uint64_t room;  ///< The remaining memory budget for generated code, in bytes.
   unsigned long_jumps = 0;
 };
 
-/// The routine as the analyses take it, with one step for each item. It is a view, which an edit
-/// of the routine outdates.
+/// The routine as an analysis::Function, with the same indices as its items. Editing the routine
+/// invalidates it.
 class Flow final : private analysis::Surroundings {
  public:
   Flow(const Routine& routine, ExpressionContext& expressions);

@@ -1,4 +1,4 @@
-// The item that holds the place of a pseudo-instruction is given the accesses of its operands.
+// A pseudo-instruction's placeholder is given the register accesses of its operands.
 #include "lower/frames/body.h"
 
 #include "analysis/exec_masks.h"

@@ -1,7 +1,8 @@
-// The prologue and epilogue of a function that is called.
+// The prologue and epilogue of a callable function.
 //
 // Registers are saved before the stack pointer moves, and restored after it has moved back, so the
-// slots need no other base. SGPRs go into lanes of VGPRs, which are themselves saved in every lane.
+// slots need no other base. SGPRs are spilled to lanes of VGPRs, which are themselves saved in
+// every lane.
 #include <algorithm>
 
 #include "lower/frames/generator.h"
@@ -31,7 +32,7 @@ class CallableGenerator final : public Generator {
     RegisterPool pool(subject, abi::kBasePointer);
     frame_.take_base_pointer(pool);
     keep_specials(pool);
-    // A spare register may have to be saved, which moves the objects, and so may call for a spare.
+    // Saving a spare register moves the objects, and larger offsets may in turn need a spare.
     RegisterPool trial = pool;
     choose_saves(trial);
     frame_.take_spares(pool, header_bytes() + kWord * Frame::kMostSpares);
@@ -44,7 +45,7 @@ class CallableGenerator final : public Generator {
  private:
   uint32_t header_bytes() const { return frame_.incoming_bytes + kWord * slots_.size(); }
 
-  /// A special input needs no copy if it will still be in its place at every call.
+  /// A special input needs a copy unless it is still in its register at every call.
   void keep_specials(RegisterPool& pool) {
     for (const abi::SpecialInput& input : abi::special_inputs()) {
       const Registers place = registers_of(input);
@@ -59,7 +60,7 @@ class CallableGenerator final : public Generator {
 
   bool must_save_sgpr(Register number, const RegisterSet& changed) const {
     if (number == frame_.base_pointer) return true;
-    // amdgpu_gfx need not keep s34, yet llc's realigned functions count on it across their calls.
+    // amdgpu_gfx need not preserve s34, but llc's realigned functions rely on it across calls.
     if (number == abi::kBasePointer)
       return changed.contains(number) || calls_.may_lose_base_pointer;
     if (number == kStackPointer || !abi::keeps_sgpr(target_, outline_.convention, number)) {
@@ -108,7 +109,7 @@ class CallableGenerator final : public Generator {
     }
   }
 
-  /// The first slots are those of the VGPRs that hold lanes.
+  /// The VGPR that an SGPR is spilled to. Those VGPRs have the first slots.
   Argument lane_holder(const Code& code, size_t lane) const {
     return code.regs(slots_[lane / target_.wave_size()].saved);
   }
@@ -124,7 +125,8 @@ class CallableGenerator final : public Generator {
 
   bool has_slots(Lanes lanes) const { return std::ranges::count(slots_, lanes, &Slot::lanes) != 0; }
 
-  /// Where the first slot is. Beyond many stack arguments, that takes a register of its own.
+  /// The address of the first slot. After many stack arguments, it needs a base register of its
+  /// own.
   ScratchPlace reach_slots(Code& code) const {
     if (slots_.empty() || header_bytes() - kWord <= abi::scratch_of(target_).largest_offset) {
       return {.base = kStackPointer, .offset = frame_.incoming_bytes};
@@ -237,11 +239,11 @@ class CallableGenerator final : public Generator {
 
   std::vector<abi::SpecialInput> kept_specials_;
   Register ids_keeper_ = reg::kNone;
-  std::vector<Register> in_lanes_;  ///< The SGPRs to restore, and then the kept special inputs.
+  std::vector<Register> in_lanes_;  ///< The saved SGPRs, then the kept special inputs.
   size_t saved_sgprs_ = 0;
   std::vector<Slot> slots_;
 
-  /// Three SGPRs that hold nothing at entry or at return, whatever the body does with them between.
+  /// The first of three SGPRs that are dead at entry and at return. The body may use them freely.
   Register exec_keeper_ = 0;
 };
 

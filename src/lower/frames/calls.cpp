@@ -17,7 +17,7 @@ Specials all_specials(const Target& target) {
 Specials specials_read_by(const Body& body) {
   Specials specials;
   for (const abi::SpecialInput& input : abi::special_inputs()) {
-    // A write to a VGPR may leave other lanes as they came.
+    // A VGPR write may leave inactive lanes unchanged, so any mention counts as a read.
     const RegisterSet& read = input.in_vgpr ? body.mentioned : body.read_at_entry;
     specials[static_cast<size_t>(input.which)] = read.meets(registers_of(input).first, input.count);
   }

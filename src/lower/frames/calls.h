@@ -23,15 +23,15 @@ struct Call {
 /// All the calls of one function.
 struct Calls {
   std::map<size_t, Call> by_pseudo;
-  std::vector<Convention> conventions;  ///< Each once.
+  std::vector<Convention> conventions;  ///< Without duplicates.
   Specials specials;
   bool may_lose_base_pointer = false;  ///< Some amdgpu_gfx callee is not a .function.
-  bool may_repeat = false;             ///< One call can come after another, or after itself.
+  bool may_repeat = false;             ///< More than one call may run, or one in a loop.
 
   bool empty() const { return conventions.empty(); }
 };
 
-/// Sets Pseudo::convention for each call. One that cannot be made is reported.
+/// Sets Pseudo::convention for each call, and reports invalid calls.
 void choose_conventions(std::span<Outline> outlines, Messages& messages);
 
 /// One for each outline.

@@ -1,4 +1,4 @@
-// An entry function's frame starts at address zero, so any alignment holds without more ado.
+// An entry function's frame starts at address zero, so it never needs realigning.
 #include "lower/frames/entry.h"
 
 namespace wavesmith::lower {

@@ -1,5 +1,5 @@
-// What kernels and shaders share: they start with no stack, and with inputs that the body expects
-// to find where they are.
+// What kernels and shaders share: they start with no stack, and the body expects its inputs in the
+// registers where the hardware put them.
 #pragma once
 
 #include "lower/frames/generator.h"
@@ -15,10 +15,10 @@ class EntryGenerator : public Generator {
     return needs_scratch() && abi::scratch_of(target_).through_buffer;
   }
 
-  /// Lays the frame out, given how many SGPRs the hardware fills. Returns the pool for more.
+  /// Lays out the frame, given how many SGPRs the hardware initialises. Returns the remaining pool.
   RegisterPool plan_frame(unsigned input_sgprs, bool descriptor_can_be_first);
 
-  /// Makes the descriptor start at this wave's part of scratch. `from` is where its base is now.
+  /// Points the scratch descriptor at this wave's part of scratch. `from` holds the initial one.
   void add_wave_offset(Code& code, Register from, Register wave_offset) const;
 
   void set_up_stack(Code& code) const;

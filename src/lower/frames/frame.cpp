@@ -150,7 +150,7 @@ void Frame::take_spares(RegisterPool& pool, uint32_t header_bytes) {
       if (spare_sgpr == reg::kNone)
         spare_sgpr = pool.take_sgprs(1, Life::Brief, "for frame_alloca");
     }
-    // A load into VGPRs has a register of its own to lose.
+    // A load into VGPRs can use its destination for the offset.
     const bool needs_spare =
         pseudo.kind == Kind::Store || (pseudo.kind == Kind::Load && reg::is_agpr(data.first));
     if (needs_spare && spare_vgpr == reg::kNone && !reaches(place_of(pseudo), data)) {

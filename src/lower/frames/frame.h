@@ -13,12 +13,12 @@
 
 namespace wavesmith::lower {
 
-/// All that is known of a function before any code is made for it.
+/// Everything known about a function before its frame code is generated.
 struct Subject {
   const Outline& outline;
   const Body& body;
   const Calls& calls;
-  size_t number;  ///< Among the functions of the source.
+  size_t number;  ///< Its index among the source's functions.
   Context& context;
 };
 
@@ -30,14 +30,14 @@ class RegisterPool {
   /// SGPRs below `first_sgpr` hold an entry function's inputs.
   RegisterPool(const Subject& subject, unsigned first_sgpr);
 
-  // `purpose` completes "no register is free". Each throws SourceError.
+  // `purpose` ends the error message "no SGPR is free ...". Each throws SourceError.
   Register take_sgprs(unsigned count, Life life, std::string_view purpose);
   Register take_vgpr(Life life, std::string_view purpose);
 
-  /// Nothing if there are none.
+  /// Like take_sgprs, but returns nothing instead of throwing.
   std::optional<Register> try_sgprs(unsigned count, Life life);
 
-  /// For a caller that will save and restore every lane of it.
+  /// For a VGPR that the prologue and epilogue will save and restore in every lane.
   Register take_vgpr_to_restore(std::string_view purpose);
 
   const RegisterSet& taken() const { return taken_; }
@@ -60,10 +60,11 @@ struct Frame {
 
   void take_base_pointer(RegisterPool& pool);
 
-  /// Takes what the pseudo-instructions need, if at most so many bytes come before the objects.
+  /// Takes the spare registers that the pseudo-instructions need, assuming at most `header_bytes`
+  /// before the objects.
   void take_spares(RegisterPool& pool, uint32_t header_bytes);
 
-  /// Places the objects after so many bytes.
+  /// Places the objects after the first `header_bytes`.
   void lay_out(uint32_t header_bytes);
 
   ScratchPlace place_of(const Pseudo& pseudo) const;
@@ -84,10 +85,10 @@ struct Frame {
   uint32_t outgoing_bytes = 0;
 
   Register descriptor = abi::kScratchDescriptor;
-  Register base_pointer = reg::kNone;  ///< Keeps the stack pointer's first value, if s33 does not.
+  Register base_pointer = reg::kNone;  ///< The entry stack pointer, if s33 does not hold it.
   Register spare_vgpr = reg::kNone;    ///< For an offset that does not fit.
-  Register spare_sgpr = reg::kNone;    ///< For the size in frame_alloca,
-  Register spare_mask = reg::kNone;    ///< and for finding it among the lanes.
+  Register spare_sgpr = reg::kNone;    ///< For the size in frame_alloca.
+  Register spare_mask = reg::kNone;    ///< For finding the largest size among the lanes.
 
   std::vector<uint32_t> offsets;  ///< Of each object, from its base register.
   uint32_t size = 0;              ///< Without the outgoing arguments.

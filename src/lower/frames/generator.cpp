@@ -33,8 +33,8 @@ void Generator::access(Code& code, const Pseudo& pseudo) const {
   code.transfer(loads ? Direction::Load : Direction::Store, data, place);
 }
 
-/// The lanes share one stack pointer. Takes the size of any active lane that wants more than the
-/// one so far, until there is none.
+/// The lanes share one stack pointer, so it must grow by the largest size. Loops while any active
+/// lane wants more than the maximum so far.
 void Generator::find_greatest_size(Code& code, Register sizes, size_t index) const {
   ExpressionContext& expressions = frame_.subject.context.expressions;
   const Argument greatest = code.regs(frame_.spare_sgpr);
@@ -125,9 +125,10 @@ void Generator::call(Code& code, const Pseudo& pseudo, const Call& call) const {
       call.convention;
 }
 
-/// One `return` can stand for hundreds of instructions, and a repeat for any number of those.
+/// Charges the code to the memory budget. One `return` can expand to hundreds of instructions, and
+/// a .rept can multiply that.
 void Generator::claim_room(const Sequence& sequence, const char* where) const {
-  constexpr uint64_t kBytesOfInstruction = 256;  // With what the analyses keep of it.
+  constexpr uint64_t kBytesOfInstruction = 256;  // Including the analyses' data.
   uint64_t& room = frame_.subject.context.room;
   const uint64_t bytes = kBytesOfInstruction * sequence.items.size();
   if (bytes > room) {

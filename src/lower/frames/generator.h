@@ -1,5 +1,5 @@
-// Makes the code of one function's pseudo-instructions. What differs between a function that is
-// called and one that the hardware starts is in callable.cpp and entry.cpp.
+// Generates the code of one function's pseudo-instructions. The parts that differ between callable
+// and entry functions are in callable.cpp and entry.cpp.
 #pragma once
 
 #include "lower/frames/frame.h"
@@ -26,7 +26,7 @@ class Generator {
   virtual void enter(Code& code) const = 0;
   virtual void leave(Code& code) const = 0;
 
-  /// Puts what the callee expects into its registers, all of them below s16 or else v31.
+  /// Sets up the callee's implicit inputs, which are all below s16 or in v31.
   virtual void prepare_call(Code& code, const Call& call) const = 0;
 
   const Outline& outline_;

@@ -1,5 +1,5 @@
-// A kernel's prologue. Scratch and calls need inputs that the source never asked for, and each one
-// pushes the later inputs up. So the prologue takes what it needs, and moves the others back.
+// A kernel's prologue. Scratch and calls need inputs that the source did not enable, and each one
+// shifts the later inputs up. So the prologue takes what it needs, and moves the others back.
 #include "lower/frames/kernel.h"
 
 #include "lower/frames/entry.h"
@@ -61,7 +61,7 @@ class KernelGenerator final : public EntryGenerator {
     actual_ = layout_of(inputs.actual, target_);
     input_sgprs_ = count_input_sgprs(inputs.actual, target_);
 
-    // The body may read a descriptor that it asked for, but must not lose any other input to it.
+    // The scratch descriptor can use s[0:3] if the body does not, or only reads the one it enabled.
     const RegisterSet& in_the_way =
         expected_.contains(Field::PrivateSegmentBuffer) ? body_.written : body_.mentioned;
     RegisterPool pool = plan_frame(
@@ -70,7 +70,7 @@ class KernelGenerator final : public EntryGenerator {
   }
 
  private:
-  /// False if the source has turned it off.
+  /// Enables an input. False if the source has explicitly disabled it.
   bool enable(Field field, int64_t value = 1) {
     if (!inputs_.stated.is_stated(field)) inputs_.actual.set(field, value);
     return inputs_.actual.get(field) != 0;
@@ -90,7 +90,7 @@ class KernelGenerator final : public EntryGenerator {
     }
     for (const abi::SpecialInput& input : abi::special_inputs()) {
       const std::optional<Field> field = kSpecialSources[static_cast<size_t>(input.which)];
-      // An input that is not passed is read from a trap register, and nothing shows which are.
+      // An input that is not passed is read from a ttmp register, so any callee may need it.
       const bool is_wanted = abi::is_passed(target_, input.which)
                                  ? has(calls_.specials, input.which)
                                  : !calls_.empty();
@@ -113,7 +113,7 @@ class KernelGenerator final : public EntryGenerator {
               "with its stack and its calls '{}' needs {} user SGPRs, but has room for {}",
               outline_.symbol->name, implied, most);
     }
-    // Some of gfx110x start a wave32 wrongly unless it has this many inputs; llc pads them so too.
+    // Some gfx110x processors misbehave in wave32 with fewer input SGPRs; llc pads to this too.
     constexpr int64_t kFewestInputs = 16;
     if (!target_.has(Feature::Gfx11) || target_.has(Feature::Gfx11_5) || !target_.wave32) return;
     const int64_t missing = kFewestInputs - count_input_sgprs(actual, target_);
@@ -158,7 +158,7 @@ class KernelGenerator final : public EntryGenerator {
       code.add(SAddU32, {scratch_low, low, wave});
       code.add(SAddcU32, {scratch_high, high, imm(0)});
     } else {
-      // Here the pair holds a lane's size, and the wave's offset in units of 256 bytes.
+      // On gfx8 flat_scratch holds the size per lane, and the wave's offset in units of 256 bytes.
       code.add(SAddU32, {scratch_high, low, wave});
       code.add(SLshrB32, {scratch_high, scratch_high, imm(8)});
       code.add(SMovB32, {scratch_low, high});
@@ -202,7 +202,7 @@ class KernelGenerator final : public EntryGenerator {
     }
   }
 
-  /// Inputs only ever move down, so in their own order none overwrites another.
+  /// Inputs only move down, so copying them in order overwrites none that is still needed.
   void move_inputs_back(Code& code) const {
     const bool descriptor_is_first =
         needs_descriptor() && frame_.descriptor == abi::kScratchDescriptor;
@@ -255,8 +255,7 @@ class KernelGenerator final : public EntryGenerator {
   unsigned input_sgprs_ = 0;
   bool sets_flat_scratch_ = false;
   std::map<Special, Register> keepers_;
-  Register lanes_ =
-      reg::kNone;  ///< Keeps what no SGPR is free for, each in the lane of its number.
+  Register lanes_ = reg::kNone;  ///< Holds inputs with no free SGPR; lane N has the one for sN.
 };
 
 }  // namespace

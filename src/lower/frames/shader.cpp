@@ -1,5 +1,6 @@
-// PAL gives a shader no scratch descriptor. It is in the driver's global table, whose address has
-// its low half in the first user SGPR, and its high half in common with the code's.
+// PAL passes a shader no scratch descriptor: it must be loaded from the driver's global table. The
+// low half of the table's address is in the first user SGPR, and the high half is that of the
+// program counter.
 #include "lower/frames/shader.h"
 
 #include "isa/register_counts.h"
@@ -37,7 +38,7 @@ class ShaderGenerator final : public EntryGenerator {
   }
 
  private:
-  /// One past the highest that the body reads before writing it.
+  /// One past the highest SGPR that the body reads before writing it.
   unsigned sgprs_read() const {
     unsigned count = target_.processor->sgprs;
     while (count > 0 && !body_.read_at_entry.contains(count - 1)) --count;
@@ -62,7 +63,7 @@ class ShaderGenerator final : public EntryGenerator {
     Wait loaded;
     loaded.require(Counter::Share, 0);
     code.wait(loaded);
-    // The driver's descriptor interleaves 64 lanes.
+    // The driver's descriptor has an index stride of 64 lanes; make it 32.
     if (target_.wave32)
       code.add(Opcode::SBitset0B32, {code.regs(descriptor + 3), imm(kStrideOf64)});
     add_wave_offset(code, descriptor, wave_offset);

@@ -9,8 +9,8 @@ namespace wavesmith::lower {
 
 metadata::Stage stage_of(Convention shader);
 
-/// The SGPRs that the source's metadata has the hardware fill before the scratch wave offset; zero
-/// if it does not say.
+/// The number of input SGPRs before the scratch wave offset, according to the source's metadata;
+/// zero if it does not say.
 unsigned stated_input_sgprs(const metadata::PalMetadata& metadata, Convention stage);
 
 /// Throws SourceError.

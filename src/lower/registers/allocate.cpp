@@ -38,7 +38,7 @@ void refuse_unknown_jumps(const Routine& routine, const analysis::Function& func
   }
 }
 
-/// The registers that the frame may come to rely on.
+/// The registers that the frame code may need later.
 RegisterSet reserved_registers(const Outline& outline) {
   RegisterSet reserved = outline.clobbers;
   const bool has_stack =
@@ -94,12 +94,12 @@ class Allocator {
     const LiveRanges masks(uses_.variable_count(), {&scalars_.occupations});
     vectors_ = find_liveness(uses_, segments, lane_paths(function, uses_, segments, masks), false);
     in_flight_ = find_loads_in_flight(routine_, function, uses_);
-    // A line with an error may be the one that was to write them.
+    // A line with an error may have been the missing write, so do not warn.
     if (messages_.has_errors()) return;
     for (const Liveness* liveness : {&scalars_, &vectors_}) warn_of_unwritten(*liveness);
   }
 
-  /// Only for an operand of which nothing has been written: part of one may well go unused.
+  /// Warns only if none of an operand has been written, since part of one may well be unused.
   void warn_of_unwritten(const Liveness& liveness) {
     std::set<const Name*> reported;
     for (const auto& [variable, item] : liveness.unwritten_reads) {
@@ -126,7 +126,7 @@ class Allocator {
             {&scalars_.occupations, &vectors_.occupations, &more, &yet_more}};
   }
 
-  /// One past the highest that the source gives by number.
+  /// One past the highest register that the source gives by number.
   unsigned numbered_count(RegisterFile file) const {
     const Register first = first_register(file);
     unsigned count = 0;
@@ -150,7 +150,7 @@ class Allocator {
 
   Assignment place(Room room, const LiveRanges& ranges, unsigned peak) const {
     if (peak > room.count) return {.homeless = 0};
-    // The high VGPRs of gfx12.5 cost an instruction at each change of bank.
+    // On gfx12.5, each switch to a bank of high VGPRs costs an instruction.
     if (room.count > code::kVectorCount && peak <= code::kVectorCount) {
       Room low = room;
       low.count = code::kVectorCount;
@@ -166,7 +166,7 @@ class Allocator {
     const unsigned numbered = numbered_count(file);
     Room room{file, most_registers(file), reserved_registers(outline_),
               registers_to_save(outline_)};
-    // SGPRs do not limit how many waves run, so any placement of them serves.
+    // SGPRs do not limit occupancy, so any assignment that fits will do.
     room.enough = file == Sgpr ? room.count : std::max(peak, numbered);
     Assignment best = place(room, ranges, peak);
     if (best.is_complete()) {
@@ -178,7 +178,7 @@ class Allocator {
     counts_[static_cast<size_t>(file)] = std::max(best.count, numbered);
   }
 
-  /// Takes a placement that needs fewer nops, if that costs no register.
+  /// Prefers an assignment that needs fewer nops, if it uses no more registers.
   void try_margins(Room room, const LiveRanges& ranges, const std::vector<unsigned>& pressure,
                    Assignment& best) const {
     const Occupations margins = find_hazard_margins(routine_, uses_, ranges, room.file, pressure);
@@ -189,8 +189,8 @@ class Allocator {
     if (other.is_complete() && other.count <= room.enough) best = std::move(other);
   }
 
-  /// As a last resort, a register is reused while a load that nothing reads is still on its way
-  /// there. A wait then comes before the new value.
+  /// As a last resort, reuses a register while a load whose result is never read is still in flight
+  /// to it. That costs a wait before the new value.
   Assignment place_with_waits(const Room& room) const {
     const LiveRanges ranges = ranges_with({});
     const std::vector<unsigned> pressure = find_pressure(routine_, ranges, room.file);
@@ -203,7 +203,8 @@ class Allocator {
     refuse(ranges, {&room.file, 1}, pressure, {room.count, reason});
   }
 
-  /// If the tuple has no place even with nothing live beside it, the encodings are to blame.
+  /// Throws if the tuple does not fit even with nothing else live, since the encodings then
+  /// conflict.
   void refuse_constraints(Room room, Index homeless) const {
     room.enough = room.count;
     const LiveRanges none(uses_.variable_count(), {});

@@ -48,7 +48,7 @@ class Collector {
     length = std::max(length, offset_of(element) + count);
   }
 
-  /// Keeps the placements in which the element's number passes the test.
+  /// Allows only the starts at which the element's register number passes the test.
   template <typename Test>
   void keep_remainders(Index element, Test passes) {
     for (unsigned first = 0; first < Placement::kPeriod; ++first) {
@@ -97,7 +97,7 @@ class Collector {
     if (operand.field == Field::Scale0 || operand.field == Field::Scale1) {
       keep_below(element, code::kVectorCount);
     }
-    // The erratum shift-amount: the register after it might be the first that is not allocated.
+    // The shift-amount erratum: the next register could be the first unallocated one.
     if (shape.is(Trait::ReadsPastAmount) && operand.field == Field::Src0) {
       keep_remainders(element,
                       [](unsigned number) { return (number + 1) % Placement::kPeriod != 0; });
@@ -136,7 +136,8 @@ class Collector {
     }
   }
 
-  /// Within one tuple the source has fixed the distance, and the encoder judges it.
+  /// Adds a relation. Offsets within one tuple are fixed by the source, so the encoder checks
+  /// those.
   void relate(Kind kind, Variable first, Variable second, unsigned size = 1) {
     if (!is_named(first) && !is_named(second)) return;
     if (is_named(first) && is_named(second) &&
@@ -168,7 +169,7 @@ class Collector {
                    find_vector(uses, pair.y->field, true), pair.banks);
       }
     }
-    // The short encoding stores the low bit of one result only, and the other is its inverse.
+    // VOPD stores the low bit of only one destination; the other's is its inverse.
     const Operand& second_result = *item.instruction.second->shape().find(Field::Vdst);
     if (item.instruction.shape().find(Field::Vdst)->bits.runs[0].low ==
         second_result.bits.runs[0].low) {
@@ -193,7 +194,7 @@ class Collector {
     }
   }
 
-  /// Products that accumulate in the same registers follow each other with the shortest delay.
+  /// Matrix instructions that accumulate in the same registers need the fewest wait states.
   void add_accumulator(std::span<const Use> uses) {
     const Use* result = find_vector(uses, Field::Vdst);
     const Use* addend = find_vector(uses, Field::Src2);

@@ -1,19 +1,19 @@
-// What the instructions demand of the registers' numbers, besides that live values do not share
-// one.
+// The constraints that instructions put on register numbers, apart from interference between live
+// values.
 #pragma once
 
 #include "lower/registers/uses.h"
 
 namespace wavesmith::lower {
 
-/// Between the numbers of two variables. Either may be a numbered register.
+/// A constraint between the numbers of two variables. Either may be a numbered register.
 struct Relation {
   enum class Kind : uint8_t {
     OtherBank,     ///< They differ modulo `size`.
-    SameOrApart,   ///< Runs of `size` from each are the same registers, or share none.
+    SameOrApart,   ///< Ranges of `size` from each are identical or disjoint.
     Apart,         ///< They differ.
-    SameHighBits,  ///< They are among the same 256 VGPRs.
-    Alike,         ///< They are better the same, but need not be.
+    SameHighBits,  ///< They are in the same bank of 256 VGPRs.
+    Alike,         ///< A preference for the same register.
   };
 
   bool holds(unsigned first_number, unsigned second_number) const;
@@ -28,13 +28,13 @@ struct Relation {
 struct Placement {
   static constexpr unsigned kPeriod = 8;
 
-  uint8_t remainders = UINT8_MAX;  ///< A bit for each value of its number modulo kPeriod.
+  uint8_t remainders = UINT8_MAX;  ///< A bit for each allowed start, modulo kPeriod.
   int highest = INT16_MAX;
   int length = 0;  ///< Up to the last element that an instruction uses.
 };
 
 struct Constraints {
-  std::vector<Placement> placements;  ///< By tuple.
+  std::vector<Placement> placements;  ///< Indexed by tuple.
   std::vector<Relation> relations;
 };
 

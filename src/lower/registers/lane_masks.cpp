@@ -167,7 +167,7 @@ void MaskOperations::run_bitwise(Index item, const Inputs& inputs, LaneBits bits
   });
   const std::optional<bool> result = evaluate(operation.bitwise.value_or(TruthTable()), values);
 
-  // Where a condition meets exec, both of its values are followed, since they part the lanes.
+  // Where an unknown mask is combined with exec, try both of its values, since lanes diverge here.
   const bool sets_exec = std::ranges::any_of(uses_[item], writes_exec);
   const bool reads_exec = std::ranges::count(inputs, Variable{reg::kExec}, &Input::mask) != 0;
   if (!result && (sets_exec || (reads_exec && after_.size() < kMostCases))) {

@@ -1,4 +1,4 @@
-// Follows one lane's bit through the scalar registers that can reach exec.
+// Tracks one lane's bit through the scalar masks that can flow into exec.
 #pragma once
 
 #include <algorithm>
@@ -9,8 +9,8 @@
 
 namespace wavesmith::lower {
 
-/// What is known of a lane: its bit of exec, and its bit in some masks. A mask goes by the first of
-/// its registers.
+/// What is known of one lane: its bit in exec and in some other masks. A mask is identified by its
+/// first register.
 class LaneBits {
  public:
   explicit LaneBits(bool is_active) : is_active_(is_active) {}
@@ -29,7 +29,7 @@ class LaneBits {
     count_ -= removed.size();
   }
 
-  /// True if all that this knows holds for the other too.
+  /// True if every bit known here has the same value in `other`.
   bool covers(const LaneBits& other) const;
 
   /// If the two differ in the bit of just one mask, both forget it. True if so.
@@ -51,7 +51,7 @@ class MaskOperations {
  public:
   MaskOperations(const analysis::Function& function, const Uses& uses);
 
-  /// What a lane's bits can be after these items. It is valid until the next call.
+  /// The possible states of a lane after items [first, end). Valid until the next call.
   std::span<const LaneBits> run(Index first, Index end, const LaneBits& before);
 
  private:
@@ -75,9 +75,9 @@ class MaskOperations {
 
   const analysis::Function& function_;
   const Uses& uses_;
-  unsigned width_;  ///< Of a mask, in registers.
+  unsigned width_;  ///< The registers in a mask: 1 or 2.
   std::vector<bool> is_followed_;
-  std::vector<Index> items_;  ///< Those that change a mask that is followed.
+  std::vector<Index> items_;  ///< The items that change a tracked mask.
   std::vector<LaneBits> before_;
   std::vector<LaneBits> after_;
 };

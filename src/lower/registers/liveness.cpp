@@ -1,7 +1,7 @@
-// Liveness is solved for 64 cells at a time, and only over the nodes where one of them is live. A
-// cell is a register, or a half of one that is ever used by halves. Cells are numbered as they
-// first appear, so those of one word tend to live in the same part of the code, and the work grows
-// with the size of the live ranges and not with the product of names and blocks.
+// Liveness is solved for 64 cells (one bit each) at a time, and only over the nodes where one of
+// them is live. A cell is a register, or half of one that is ever written by halves. Cells are
+// numbered in order of first appearance, so those of one word tend to be live in the same part of
+// the code. The work then grows with the size of the live ranges, not with names times blocks.
 #include "lower/registers/liveness.h"
 
 #include <algorithm>
@@ -87,13 +87,13 @@ class Cells {
   std::vector<Variable> variables_;
 };
 
-/// What a segment does to the cells of one word, in the lanes of one kind.
+/// What a segment does to one word of cells, in either the active or the inactive lanes.
 struct Transfer {
-  Bits exposed = 0;  ///< Read before they are replaced.
+  Bits exposed = 0;  ///< Upward-exposed: read before being replaced.
   Bits written = 0;
   Bits replaced = 0;
 
-  // The solution, over all the nodes of this kind.
+  // The solution, merged over the segment's nodes with the same lane state.
   Bits live_in = 0;
   Bits live_out = 0;
 
@@ -174,10 +174,10 @@ class Solver {
   struct Open {
     uint32_t walk = 0;
     Moment end = 0;               ///< Zero if it is dead.
-    Index first_read = kNoIndex;  ///< If no write lies between the start and that item.
+    Index first_read = kNoIndex;  ///< The first read, if no write precedes it.
   };
 
-  /// For each segment, the first that any path from it can lead to.
+  /// For each segment, the earliest segment reachable from it.
   void find_earliest_segments() {
     earliest_.resize(segments_.size());
     Index least = kNoIndex;
@@ -289,8 +289,9 @@ class Solver {
     });
   }
 
-  /// Moves the solution from a segment's nodes into its summary, and gives the cells that only pass
-  /// through it. One that is live in inactive lanes alone counts only if those are written.
+  /// Moves the solution from a segment's nodes into its summary, and returns the cells that are
+  /// live through it without being mentioned. A cell that is live only in inactive lanes counts
+  /// only if the segment writes those.
   Bits collect(Index segment) {
     Summary unused{segment};
     Summary& summary = summary_of_[segment] != nullptr ? *summary_of_[segment] : unused;
@@ -366,7 +367,7 @@ class Solver {
     }
   }
 
-  /// For the cells that the segment mentions.
+  /// Walks a segment backwards to find the live intervals of the cells that it mentions.
   void walk(Index segment, bool is_active) {
     ++walks_;
     const auto [first, end, next, taken] = segments_[segment];

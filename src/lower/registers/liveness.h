@@ -6,7 +6,7 @@
 namespace wavesmith::lower {
 
 struct Liveness {
-  /// A variable occupies its register wherever another one's write could destroy its value, and at
+  /// A variable occupies its register wherever a write to another could destroy its value, and at
   /// each of its own writes.
   Occupations occupations;
 
@@ -14,8 +14,8 @@ struct Liveness {
   std::vector<std::pair<Variable, Index>> unwritten_reads;
 };
 
-/// For the scalar registers on the paths of the wave, or else for the vector ones on those of a
-/// lane. Numbered registers count as written before the routine starts.
+/// Solves either the scalar registers, on the wave's paths, or the vector ones, on a lane's.
+/// Numbered registers count as written on entry.
 Liveness find_liveness(const Uses& uses, std::span<const Segment> segments, const Paths& paths,
                        bool of_scalars);
 

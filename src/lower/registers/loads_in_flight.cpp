@@ -15,7 +15,7 @@ using analysis::Step;
 struct PendingLoad {
   Use result;
   Position position;
-  Moment since = 0;  ///< Within the block that is being visited.
+  Moment since = 0;  ///< Its start within the current block.
 
   bool is_like(const PendingLoad& other) const {
     return result.first == other.result.first && result.count == other.result.count &&
@@ -37,7 +37,7 @@ struct PendingLoads {
     return has_changed;
   }
 
-  /// So many cannot all be given registers. If the allocator shares one, a wait is inserted.
+  /// Further loads are not tracked. If the allocator reuses one's register, a wait is inserted.
   bool is_full() const { return loads.size() >= code::kVectorCount; }
 
   std::vector<PendingLoad> loads;

@@ -6,8 +6,8 @@
 
 namespace wavesmith::lower {
 
-/// A load has arrived after a wait of the source that covers it. It also has once its result, or
-/// that of a later load in its queue, is used, since a wait must come before that.
+/// A load has arrived after a source wait that covers it. It has also arrived once its result, or
+/// that of a later load in its queue, is used, since a wait must precede that use.
 Occupations find_loads_in_flight(const Routine& routine, const analysis::Function& function,
                                  const Uses& uses);
 

@@ -7,8 +7,7 @@
 
 namespace wavesmith::lower {
 
-/// A segment tree over the times, so that taking a register and asking for an interval each cost
-/// the logarithm of their number.
+/// A segment tree over time, so that taking a register and querying an interval are both O(log n).
 template <size_t RegisterCount>
 class Occupancy {
  public:
@@ -46,7 +45,7 @@ class Occupancy {
     }
   }
 
-  /// The nodes above its two ends, among which are all that it overlaps only in part.
+  /// The ancestors of the interval's two ends, which include every node that it partly overlaps.
   template <typename Visit>
   void for_each_ancestor(size_t first, size_t last, Visit visit) const {
     for (size_t low = (leaves_ + first) / 2, high = (leaves_ + last) / 2; low > 0;

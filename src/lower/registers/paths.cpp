@@ -71,8 +71,8 @@ class LaneExplorer {
     waiting_.insert(segment);
   }
 
-  /// What tells two inactive lanes apart decides where each is switched on again, so those are kept
-  /// apart. An active lane may share the node of one about which less is known.
+  /// Inactive lanes share a node only if their bits are equal, since those decide where each is
+  /// enabled again. An active lane may share the node of one about which less is known.
   const Visit* find_visit(Index segment, const LaneBits& bits) const {
     const std::vector<Visit>& visits = visits_[segment];
     const auto found = std::ranges::find_if(visits, [&](const Visit& visit) {
@@ -147,7 +147,7 @@ std::vector<Segment> find_segments(const analysis::Function& function, const Use
     first_of[index] = segments.size();
     Index first = block.first;
     for (Index item = block.first; item + 1 < block.end; ++item) {
-      // The start of the function stands alone, so that no branch leads back to the entries.
+      // The first item is a segment of its own, so that no branch leads back to the entry nodes.
       if (item != 0 && !writes_exec(uses[item])) continue;
       segments.push_back({first, item + 1, static_cast<Index>(segments.size() + 1)});
       first = item + 1;

@@ -1,9 +1,10 @@
-// The paths through a routine, as the whole wave takes them and as a single lane does.
+// The control-flow graph of a routine, for the whole wave and for a single lane.
 //
 // A wave runs both sides of a divergent `if`, but each lane is active in only one of them. So the
-// graph for a lane has several nodes for a piece of code: one for each way in which a lane can get
+// lane graph has several nodes for a piece of code: one for each state in which a lane can get
 // there, told apart by its bits in exec and in the saved masks. A vector instruction does nothing
-// in a node where the lane is inactive. Ordinary liveness on that graph is right under divergence.
+// in a node where the lane is inactive. Ordinary liveness on that graph is correct under
+// divergence.
 #pragma once
 
 #include "lower/registers/ranges.h"
@@ -14,11 +15,11 @@ namespace wavesmith::lower {
 struct Segment {
   Index first = 0;
   Index end = 0;
-  Index next = kNoIndex;   ///< The segment that it falls into,
-  Index taken = kNoIndex;  ///< and the one that it branches to.
+  Index next = kNoIndex;   ///< The fall-through successor.
+  Index taken = kNoIndex;  ///< The branch target.
 };
 
-/// In the order of the code. Code that cannot run has none.
+/// In code order. Unreachable code has no segments.
 std::vector<Segment> find_segments(const analysis::Function& function, const Uses& uses);
 
 /// For each index, a list of others.
@@ -48,7 +49,7 @@ struct Paths {
   std::vector<Node> nodes;
   Adjacency successors;
   Adjacency predecessors;
-  Adjacency of_segment;  ///< The nodes of each. Those of segment 0 are the entries.
+  Adjacency of_segment;  ///< Each segment's nodes. Those of segment 0 are the entries.
 };
 
 /// One active node for each segment.

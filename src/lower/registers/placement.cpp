@@ -1,6 +1,6 @@
-// Tuples are placed one after another, each at the lowest register that suits it. Only their order
-// decides how many registers that takes. Wide tuples go first, in the order in which they become
-// live; that is the best order if all are single registers that live once. After that, each round
+// Greedy first fit: each tuple in turn goes at the lowest register that suits it, so only their
+// order decides how many registers are used. Wide tuples go first, in the order in which they
+// become live, which is optimal if all are single registers with one interval. Each later round
 // moves the tuples that landed too high towards the front, and tries again.
 #include "lower/registers/placement.h"
 
@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kUnplaced = -1;
 
-/// An interval of one element, in times that leave out the moments at which nothing new overlaps.
+/// A live interval of one element, in compressed time: see Problem::number_times.
 struct Piece {
   uint32_t first;
   uint32_t last;
@@ -28,19 +28,19 @@ struct Candidate {
   uint32_t first_piece;
   uint32_t piece_count;
   uint32_t start;  ///< The first time at which any element is live.
-  uint32_t area;   ///< The times of all its elements together.
+  uint32_t area;   ///< The total length of its elements' intervals.
   bool follows_input = false;
 };
 
-/// Tuples whose parities depend on each other, through the banks of dual instructions. Once one of
-/// them is placed, the parity of all is known, which spares the search most dead ends.
+/// A union-find of tuples whose parities are tied together by the bank rules of dual instructions.
+/// Placing one fixes the parity of all, which spares the search most dead ends.
 class ParityClasses {
  public:
   explicit ParityClasses(size_t tuple_count) : parent_(tuple_count), differs_(tuple_count) {
     std::iota(parent_.begin(), parent_.end(), 0);
   }
 
-  /// The tuple that stands for the class, and whether this one's parity differs from its.
+  /// The class's representative, and whether this tuple's parity differs from it.
   std::pair<Index, bool> find(Index tuple) {
     bool differs = false;
     for (; parent_[tuple] != tuple; tuple = parent_[tuple]) {
@@ -102,10 +102,10 @@ class Problem {
   std::vector<Piece> numbered;
   std::vector<Piece> pieces;
   std::vector<Candidate> candidates;
-  Adjacency relations_of;  ///< By tuple.
+  Adjacency relations_of;  ///< Indexed by tuple.
 
-  /// By tuple: its class, and whether its parity differs from that of the class. The last class is
-  /// that of the number zero.
+  /// For each tuple, its class and whether its parity differs from the class's. The last entry
+  /// stands for the constant zero.
   std::vector<std::pair<Index, bool>> parities;
 
  private:
@@ -116,7 +116,8 @@ class Problem {
     }
   }
 
-  /// A new time begins where an interval starts after another has ended.
+  /// Compresses time: it advances only where an interval starts after another has ended, which
+  /// preserves all overlaps.
   void number_times(const LiveRanges& ranges) {
     constexpr uint32_t kStarts = 1;
     constexpr uint32_t kEnds = 2;
@@ -198,7 +199,7 @@ class Problem {
   unsigned file_size_ = room.file == RegisterFile::Sgpr   ? reg::kVcc
                         : room.file == RegisterFile::Vgpr ? reg::kAgpr - reg::kVgpr
                                                           : reg::kCount - reg::kAgpr;
-  std::vector<uint32_t> times_;  ///< By moment.
+  std::vector<uint32_t> times_;  ///< The compressed time of each program point.
 };
 
 /// One pass over the tuples.
@@ -221,7 +222,7 @@ class Round {
     class_parities_[zero_class] = differs;
   }
 
-  /// One past its highest register; nothing if it has no place.
+  /// Places a tuple. Returns one past its highest register, or nothing if it does not fit.
   std::optional<unsigned> place(const Candidate& candidate) {
     const auto pieces =
         std::span(problem_.pieces).subspan(candidate.first_piece, candidate.piece_count);
@@ -333,8 +334,8 @@ class Search {
  private:
   bool is_good_enough() const { return best_.is_complete() && best_.count <= problem_.room.enough; }
 
-  /// The search may take about the same time for any function, and a few rounds for a huge one. It
-  /// tries harder while it has nothing that fits.
+  /// Gives every function about the same time, and a huge one at least a few rounds. Allows more
+  /// while no assignment fits.
   size_t most_rounds() const {
     constexpr size_t kPiecesToPlace = 200'000;
     constexpr size_t kMostRounds = 400;
@@ -364,8 +365,8 @@ class Search {
     return assignment;
   }
 
-  /// Each tuple that is in the way of a better result jumps part of the way to the front. How far
-  /// varies, so that the search does not go round in a circle, but it is the same in every run.
+  /// Moves each tuple that prevents a better result a random distance towards the front, so that
+  /// the search does not cycle. The random sequence is the same in every run.
   void reorder() {
     const unsigned wanted = best_.is_complete() ? best_.count - 1 : problem_.room.count;
     std::vector<std::pair<size_t, Candidate>> ranked;
@@ -380,7 +381,7 @@ class Search {
 
   const Problem& problem_;
   std::vector<Candidate> order_;
-  std::vector<unsigned> ends_;  ///< Of each tuple in the last round, in its order.
+  std::vector<unsigned> ends_;  ///< One past each tuple's top register in the last round.
   Assignment best_;
   std::minstd_rand random_{1};  // NOLINT(*-msc32-c, *-msc51-cpp, *-random-generator-seed)
 };

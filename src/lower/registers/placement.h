@@ -1,4 +1,4 @@
-// Finds a place in one register file for each tuple.
+// Assigns each tuple a position in one register file.
 #pragma once
 
 #include <optional>
@@ -8,23 +8,23 @@
 
 namespace wavesmith::lower {
 
-/// The registers of one file that names may have.
+/// The registers of one file that the allocator may use, and how hard it searches.
 struct Room {
   RegisterFile file;
-  unsigned count = 0;    ///< From the first.
-  RegisterSet reserved;  ///< Never given.
-  RegisterSet costly;    ///< Given only if no other serves, since the function must save them.
+  unsigned count = 0;    ///< Counted from the file's first register.
+  RegisterSet reserved;  ///< Never assigned.
+  RegisterSet costly;    ///< Callee-saved, so assigned only if nothing else fits.
 
-  /// No placement is sought beyond one that needs this many.
+  /// The search stops at an assignment that needs no more registers than this.
   unsigned enough = 0;
   bool is_optional = false;  ///< There is an assignment already, so the search is brief.
 };
 
 struct Assignment {
   std::vector<std::pair<Index, Register>> places;  ///< For each tuple of the file that is used.
-  unsigned count = 0;                              ///< One past the highest register given.
+  unsigned count = 0;                              ///< One past the highest register assigned.
 
-  /// The first tuple for which there was no place, if any. The rest then means nothing.
+  /// The first tuple that did not fit, if any. The other fields are then invalid.
   Index homeless = kNoIndex;
 
   bool is_complete() const { return homeless == kNoIndex; }

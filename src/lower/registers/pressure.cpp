@@ -24,7 +24,7 @@ bool continues(const Names& names, const Run& run, Variable next) {
   return !is_named(next) || names.name_of(element_of(next)) == names.name_of(element_of(run.first));
 }
 
-/// For how many of the next items an operand of this one had better stay untouched.
+/// For how many items after this one reusing the operand's register would risk a hazard.
 unsigned margin_after(const Routine& routine, Index index, const Use& use) {
   constexpr unsigned kAfterMatrix = 16;
   constexpr unsigned kAfterStore = 2;

@@ -1,11 +1,11 @@
-// How many registers are live at each moment, and the error for too many.
+// Register pressure at each program point, and the list of live registers for an error message.
 #pragma once
 
 #include "lower/registers/ranges.h"
 
 namespace wavesmith::lower {
 
-/// By moment, with the numbered registers.
+/// Indexed by program point. Includes the numbered registers.
 std::vector<unsigned> find_pressure(const Routine& routine, const LiveRanges& ranges,
                                     RegisterFile file);
 
@@ -13,8 +13,8 @@ std::vector<unsigned> find_pressure(const Routine& routine, const LiveRanges& ra
 std::string list_live(const Routine& routine, const LiveRanges& ranges,
                       std::span<const RegisterFile> files, Moment moment);
 
-/// Keeps registers occupied a little beyond their last use where taking them at once would cost a
-/// nop, as long as that does not raise the peak of `pressure`.
+/// Extends live ranges a little past their last use where immediate reuse would cost a nop, as long
+/// as that does not raise the peak of `pressure`.
 Occupations find_hazard_margins(const Routine& routine, const Uses& uses, const LiveRanges& ranges,
                                 RegisterFile file, std::vector<unsigned> pressure);
 

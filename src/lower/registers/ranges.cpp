@@ -16,7 +16,7 @@ LiveRanges::LiveRanges(Variable variable_count, std::initializer_list<const Occu
     for (const auto& [variable, interval] : *part) intervals_[--starts_[variable]] = interval;
   }
 
-  // Joins the intervals of each variable, and moves them down over the room that this frees.
+  // Merges each variable's overlapping intervals, compacting the array in place.
   uint32_t kept = 0;
   for (Variable variable = 0; variable < variable_count; ++variable) {
     const std::span own(intervals_.data() + starts_[variable],

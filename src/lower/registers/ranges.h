@@ -8,7 +8,7 @@
 
 namespace wavesmith::lower {
 
-/// Each item has two moments: it reads its sources, and then it writes its results.
+/// Each item has two program points: it reads its sources, and then it writes its results.
 using Moment = uint32_t;
 
 constexpr Moment read_moment(Index item) { return 2 * item; }
@@ -17,7 +17,7 @@ constexpr Index item_at(Moment moment) { return moment / 2; }
 
 struct Interval {
   Moment start;
-  Moment end;  ///< Not included.
+  Moment end;  ///< Exclusive.
 };
 
 struct Occupation {
@@ -29,10 +29,10 @@ using Occupations = std::vector<Occupation>;
 
 class LiveRanges {
  public:
-  /// The occupations may overlap, and come in any order.
+  /// The intervals may overlap, and come in any order.
   LiveRanges(Variable variable_count, std::initializer_list<const Occupations*> parts);
 
-  /// In order, and apart.
+  /// Sorted and disjoint.
   std::span<const Interval> operator[](Variable variable) const {
     return {intervals_.data() + starts_[variable], intervals_.data() + starts_[variable + 1]};
   }

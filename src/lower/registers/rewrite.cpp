@@ -49,8 +49,8 @@ bool copies_to_itself(const Outline& outline, const Item& item) {
          code_of(*outline.target.processor, place) == operands[1].code();
 }
 
-/// Inserts s_set_vgpr_msb. Numbered registers keep the banks that the source's own have chosen, and
-/// those hold again at each branch, label and pseudo-instruction.
+/// Inserts s_set_vgpr_msb. Numbered registers use the banks that the source's own s_set_vgpr_msb
+/// chose, and those are restored at each branch, label and pseudo-instruction.
 class BankSwitcher {
  public:
   BankSwitcher(const Routine& routine, Edits& edits) : routine_(routine), edits_(edits) {}

@@ -1,4 +1,4 @@
-// Puts the allocated registers in the place of the names.
+// Replaces register names with the allocated registers.
 #pragma once
 
 #include "lower/routine.h"
@@ -12,7 +12,7 @@ void rewrite_names(Routine& routine, Context& context);
 /// The names among an item's operands, each once, after allocation.
 PlacedNames names_in(const Outline& outline, const Item& item);
 
-/// The element that an item means by this register; kNoIndex if it gives that by number.
+/// The named element that an item accesses as this register; kNoIndex if it uses the number.
 Index element_behind(const Outline& outline, const Item& item, Register number);
 
 }  // namespace wavesmith::lower

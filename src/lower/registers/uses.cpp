@@ -62,8 +62,8 @@ void narrow_to_halves(const Target& target, const Step& step, Use& use) {
   }
 }
 
-/// For a vector register. DPP without `fi` and the permutes of LDS get zero from an inactive lane,
-/// so they do not count.
+/// Records whether a vector operand is accessed in inactive lanes. DPP without `fi` and the LDS
+/// permutes get zero from an inactive lane, so they do not read it.
 void note_inactive_lanes(const Step& step, Use& use) {
   const Operation& operation = step.operation();
   const Shape& shape = step.shape();
@@ -81,7 +81,7 @@ void note_inactive_lanes(const Step& step, Use& use) {
                         moves_lanes(operation, LaneMove::SwapRows) ||
                         moves_lanes(operation, LaneMove::SwapHalves);
   use.replaces_inactive = ignores_exec;
-  // The old value stays where a lane has no valid source. That is no read of another lane.
+  // A lane with no valid source keeps its old value, which is not a read of another lane.
   if (operation.is(Qualifier::Permutes) && use.writes != 0 && !use.writes_inactive) {
     use.reads = use.replaces = 0;
   }
@@ -215,7 +215,7 @@ class Collector {
                     .replaces = written});
   }
 
-  /// One use for each run of the file's registers that `is_chosen` takes.
+  /// Adds one use for each run of the file's registers that satisfy `is_chosen`.
   template <typename Predicate>
   void add_runs(RegisterFile file, bool writes, Predicate is_chosen) {
     const unsigned size = file_size(*target_.processor, file);
@@ -228,7 +228,7 @@ class Collector {
     }
   }
 
-  /// Nothing says which arguments a callee takes, so it reads them all.
+  /// A callee's signature is unknown, so assume that it reads every argument register.
   void add_call(Convention callee) {
     using enum RegisterFile;
     add_runs(Sgpr, false, [&](unsigned n) { return abi::is_argument_sgpr(target_, callee, n); });
@@ -241,7 +241,7 @@ class Collector {
     add_run(reg::kVcc, 2, true, true);
   }
 
-  /// Results from v32 on must be written by number, so only those count that the body names.
+  /// Results from v32 on must be written by number, so they count only if the body mentions them.
   void add_return() {
     if (outline_.is_entry()) return;
     if (!numbered_) numbered_ = find_numbered();

@@ -5,7 +5,7 @@
 
 namespace wavesmith::lower {
 
-/// A numbered register goes by its number. The elements of the names follow from reg::kCount.
+/// A numbered register is its own number. Named elements are numbered from reg::kCount.
 using Variable = uint32_t;
 
 constexpr bool is_named(Variable variable) { return variable >= reg::kCount; }
@@ -18,13 +18,13 @@ struct Use {
   uint16_t count = 1;
   Field field{};  ///< Means nothing if the use is implicit.
   bool is_implicit : 1 = false;
-  bool is_second : 1 = false;  ///< Of the Y half of a dual instruction.
+  bool is_second : 1 = false;  ///< Belongs to the Y half of a dual instruction.
   bool is_scalar : 1 = false;
 
   // Each of these is a set of analysis::kLowHalf and kHighHalf.
   uint8_t reads : 2 = 0;
   uint8_t writes : 2 = 0;
-  uint8_t replaces : 2 = 0;  ///< What is certain to lose its old value in the lanes that it writes.
+  uint8_t replaces : 2 = 0;  ///< Certainly overwritten, in the lanes that it writes.
 
   bool reads_inactive : 1 = false;  ///< It also reads the lanes that exec has switched off.
   bool writes_inactive : 1 = false;
@@ -40,7 +40,7 @@ struct Use {
 
 class Uses {
  public:
-  /// `function` is the flow of the routine before allocation.
+  /// `function` is the routine's flow graph before allocation.
   Uses(const Routine& routine, const analysis::Function& function);
 
   std::span<const Use> operator[](Index item) const {

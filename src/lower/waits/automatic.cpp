@@ -1,5 +1,5 @@
-// The source's own waits stay, and count. One is added only where something is still in flight that
-// must not be.
+// The source's own waits are kept and taken into account. A wait is added only where an access is
+// still in flight that must have finished.
 #include "lower/waits/automatic.h"
 
 #include <algorithm>
@@ -21,7 +21,7 @@ using analysis::Role;
 using analysis::Scoreboard;
 using analysis::Step;
 
-/// A number that no register has. A claim on it stands for the last access to LDS.
+/// A pseudo-register. A claim on it stands for the last access to LDS.
 constexpr Register kLds = reg::kScc + 1;
 
 /// A wait goes before an item, or after it and before the label of the next.
@@ -79,9 +79,9 @@ class LoopUses {
     return inner == loop;
   }
 
-  /// Within a loop, a wait for what was loaded before it would run in every turn, and would also
-  /// wait for the loop's own loads. So it goes before the loop, unless the loop loads the same
-  /// register again, as a pipeline does.
+  /// The wait to hoist onto an edge that enters a loop. Inside the loop, a wait for an earlier load
+  /// would run on every iteration, and also wait for the loop's own loads. It is not hoisted if the
+  /// loop reloads the register, as software pipelining does.
   Wait wait_before(Index from, Index to, const Scoreboard& board) const {
     Wait wait;
     const Index loop = to == kNoIndex ? kNoIndex : loop_of(to);
@@ -112,7 +112,7 @@ class WaitSearch {
   WaitSearch(const Function& function, const LoopUses& loops, const Waits& given)
       : function_(function), loops_(loops), given_(given), tracker_(function.target) {}
 
-  /// With those of the given ones that have anything to wait for.
+  /// The result includes the given waits: all of them if `keeps_given`, or else those still useful.
   Waits run(bool keeps_given) {
     keeps_given_ = keeps_given;
     analysis::find_forward<Scoreboard>(
@@ -180,8 +180,8 @@ class WaitSearch {
     }
   }
 
-  /// Other waves go on to use LDS after a barrier. If the source waits for LDS right before it, it
-  /// has said how much may stay in flight.
+  /// After a barrier other waves may use LDS, so its accesses must finish first. If the source
+  /// waits for LDS right before the barrier, it has chosen how many may stay in flight.
   Wait wait_at_barrier(Index barrier, const Scoreboard& board) const {
     const Counters& counters = tracker_.counters();
     Wait wait;
@@ -205,7 +205,7 @@ class WaitSearch {
   std::vector<PlacedWait> found_;
 };
 
-/// Picks, of the accesses that are in flight where `check` would report them, those to wait for.
+/// Decides which of the memory-order violations that `check` would report get a wait.
 class OrderPolicy {
  public:
   OrderPolicy(const Routine& routine, const Function& function)
@@ -232,9 +232,9 @@ class OrderPolicy {
   }
 
  private:
-  /// Where addresses are unknown, only the source can tell one buffer of a pipeline from the next.
-  /// It does so by waiting for the copy's counter itself: in the loop of the doubtful use, or else
-  /// between the copy and that use.
+  /// With unknown addresses, only the author can tell a pipeline's buffers apart. The source takes
+  /// charge by waiting on the copy's counter itself: in the loop that has the use or, outside a
+  /// loop, between the copy and the use.
   bool is_left_to_source(const analysis::Disorder& disorder) const {
     const Instruction& copy = function_.steps[disorder.cause].instruction;
     const Counter counter = counter_events(function_.target, copy).done.counter;
@@ -250,8 +250,8 @@ class OrderPolicy {
   std::array<std::vector<Index>, kCounterCount> stated_;  ///< The source's waits, by counter.
 };
 
-/// A search goes on as if each wait that it finds were there. In a loop it may find one in a later
-/// turn that makes an earlier find needless, so a second search drops those.
+/// The search continues as if each wait that it finds were there. In a loop, a wait found on a
+/// later iteration can make an earlier one unnecessary, so a second search drops those.
 Waits find_register_waits(const Function& function, const Waits& for_order) {
   const LoopUses loops(function);
   Waits waits = WaitSearch(function, loops, for_order).run(true);
@@ -260,7 +260,7 @@ Waits find_register_waits(const Function& function, const Waits& for_order) {
   return waits;
 }
 
-/// Gives the old index of the item that each new one is, or stands at.
+/// Inserts the waits. Returns, for each new item, the old item that it is or was inserted at.
 std::vector<Place> insert(Routine& routine, const Waits& waits) {
   const Counters counters(*routine.target.processor);
   std::vector<Place> origins;
@@ -282,8 +282,8 @@ std::vector<Place> insert(Routine& routine, const Waits& waits) {
 
 }  // namespace
 
-// Whether an access is still in flight at a barrier depends on the waits for registers, and a wait
-// for such an access may in turn make one of those needless. So they are found again.
+// Whether an access is in flight at a barrier depends on the register waits, and a wait for that
+// access may in turn make one of them unnecessary. So this iterates until no wait is added.
 void add_automatic_waits(Routine& routine, Context& context) {
   Flow bare(routine, context.expressions);
   const bool orders_memory =

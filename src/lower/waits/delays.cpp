@@ -1,5 +1,5 @@
-// Counts cycles along straight code, with the costs of isa/costs.isa. A delay is asked for only if
-// the result would not be ready by then.
+// Counts cycles along straight-line code, with the costs of isa/costs.isa. A delay is inserted only
+// if a source would not be ready.
 #include "lower/waits/delays.h"
 
 #include <algorithm>
@@ -58,8 +58,8 @@ class DelayPlanner {
 
  private:
   struct Result {
-    uint64_t ready = 0;   ///< The cycle.
-    uint64_t serial = 0;  ///< Among the instructions of its unit.
+    uint64_t ready = 0;   ///< The cycle at which it is ready.
+    uint64_t serial = 0;  ///< Its position among its unit's instructions.
     Unit unit{};
   };
 
@@ -138,11 +138,11 @@ class DelayPlanner {
   const Costs& costs_;
   analysis::AccessReader reader_;
   std::vector<Access> accesses_;
-  std::vector<Result> results_;  ///< By register.
+  std::vector<Result> results_;  ///< Indexed by register.
   std::array<uint64_t, kUnitCount> issued_{};
   uint64_t cycle_ = 0;
   std::vector<std::pair<Index, unsigned>> delays_;
-  bool is_open_ = false;  ///< The last of them has room for another cause.
+  bool is_open_ = false;  ///< The last s_delay_alu has room for another cause.
 };
 
 }  // namespace

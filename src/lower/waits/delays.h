@@ -1,5 +1,5 @@
-// s_delay_alu, from gfx11 on. The hardware is right without it. But an instruction whose source is
-// not ready stalls the ALU for all waves, whereas after s_delay_alu only its own wave waits.
+// Inserts s_delay_alu, from gfx11 on. It affects only speed: an instruction whose source is not
+// ready stalls the ALU for all waves, whereas after s_delay_alu only its own wave waits.
 #pragma once
 
 #include "lower/routine.h"

@@ -13,7 +13,7 @@ constexpr int64_t kWord = 4;
 
 bool reads_pc(const Item& item) { return item.opcode() == Opcode::SGetpcB64; }
 
-/// True for NAME@rel32@lo+4 and its like.
+/// True for a PC-relative expression such as NAME@rel32@lo+4.
 bool is_relative_to_pc(const Expr& tree) {
   using enum Specifier;
   if (tree.op == Operator::Add) return is_relative_to_pc(*tree.first);

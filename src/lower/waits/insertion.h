@@ -1,4 +1,4 @@
-// Where an instruction can be inserted, and what else must follow when one is.
+// Where instructions can be inserted, and the offsets and clauses to repair afterwards.
 #pragma once
 
 #include "lower/edits.h"
@@ -8,19 +8,19 @@ namespace wavesmith::lower {
 /// Throws SourceError if nothing can be put before the item, because it was written as data.
 void require_room(const Routine& routine, Index item);
 
-/// True for each item before which an insertion would falsify a distance that the source has
-/// written as a number.
+/// True for each item before which an insertion would break an offset that the source wrote as a
+/// number.
 std::vector<bool> find_rigid_items(const Routine& routine, const analysis::Function& function);
 
-/// For a function whose waits or registers the assembler chooses: notes the distances that the
-/// source has counted from s_getpc_b64, so that they can follow the code.
+/// For a function whose waits or registers the assembler chooses: records the source's offsets from
+/// s_getpc_b64, so that `settle_distances` can update them.
 void note_counted_distances(Routine& routine);
 
 /// Shortens each s_clause that an inserted instruction has broken up.
 void repair_clauses(Routine& routine);
 
-/// Brings the distances up to date: those from s_getpc_b64 and, in such a function, the branches
-/// that have a number for a label. It is the last pass.
+/// The last pass. Updates the offsets from s_getpc_b64 and, where the assembler chooses waits or
+/// registers, the numeric branch offsets.
 void settle_distances(Routine& routine, Context& context);
 
 }  // namespace wavesmith::lower

@@ -55,7 +55,7 @@ class Padder {
     return element_behind(*routine_.outline, routine_.items[index], number);
   }
 
-  /// True if the two items mean different things by the register, which the source cannot know.
+  /// True if the two items use the register under different names, which the author cannot know.
   bool is_shared(Index one, Index other, Register number) const {
     return element_at(one, number) != element_at(other, number);
   }
@@ -71,7 +71,8 @@ class Padder {
     edits_.insert_before(before, instructions);
   }
 
-  /// As after any load, it is for the source to say when it waits for a frame_load.
+  /// True if the assembler caused the missing wait. A frame_load, like any load, is the source's to
+  /// wait for.
   bool has_our_cause(const analysis::UnwaitedUse& use) const {
     const Index owner = use.missing.claim.owner;
     if (use.is_return) return false;
@@ -96,7 +97,7 @@ class Padder {
     const hazard::Rule& rule = *found.rule;
     if (rule.name == "sgpr-reuse" && primed_.contains(subject.first)) return true;
     if (subject.count == 0) return false;
-    // These two turn on a third instruction, which may have used the register under another name.
+    // These rules involve a third instruction, which may use the register under another name.
     if (rule.primer != nullptr || rule.source == hazard::Source::Replay) {
       return element_at(found.trigger, subject.first) != kNoIndex ||
              element_at(found.victim, subject.first) != kNoIndex;
@@ -104,7 +105,7 @@ class Padder {
     return is_shared(found.trigger, found.victim, subject.first);
   }
 
-  /// The nops for several hazards of one victim are joined, and so are its waits for counters.
+  /// Merges the nops for all hazards of one victim, and likewise its s_waitcnt_depctr waits.
   void add_merged(std::span<const hazard::Hazard> hazards) {
     unsigned wait_states = 0;
     Instructions remedies;
