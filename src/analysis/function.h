@@ -18,8 +18,8 @@ inline constexpr Index kNoIndex = UINT32_MAX;
 /// The low 32 bits of an address, which are unique within a code object.
 using Address = uint32_t;
 
-/// Resolves relocations and address tables, which takes the file that contains the code. The base
-/// class resolves nothing.
+/// Resolves relocations and address tables, using the file that contains the code. The base class
+/// resolves nothing.
 class Surroundings {
  public:
   virtual ~Surroundings() = default;

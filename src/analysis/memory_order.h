@@ -11,10 +11,10 @@ namespace wavesmith::analysis {
 struct Disorder {
   enum class Kind : uint8_t {
     CopyAtUse,       ///< A copy to or from LDS is in flight at an access to the same bytes.
-    LdsAtBarrier,    ///< An LDS access is, at a barrier after which another wave uses its bytes.
-    StoreAtBarrier,  ///< A store is, at a barrier whose waves may be on different compute units.
-    AtRelease,       ///< A store or write-back is, at a store that may set a flag.
-    AtAcquire,       ///< A load that may read a flag is, at a cache invalidation.
+    LdsAtBarrier,    ///< An LDS access crosses a barrier, and another wave then uses its bytes.
+    StoreAtBarrier,  ///< A store crosses a barrier whose waves may be on different compute units.
+    AtRelease,       ///< A store or write-back is in flight at a store that may set a flag.
+    AtAcquire,       ///< A load that may read a flag is in flight at a cache invalidation.
     ScratchAtDeallocation,
     SignalTwice,  ///< This and the next misuse the workgroup's split barrier.
     WaitWithoutSignal,
