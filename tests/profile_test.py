@@ -121,8 +121,8 @@ class Command(Case):
 
     def test_bad_usage(self):
         for words, message in {
-            "--profile --assume=latency=5": "these can: memory_latency",
-            "--profile --assume=compute_units=0": "compute_units is from 1",
+            "--profile --assume=latency=5": "the parameters are: memory_latency",
+            "--profile --assume=compute_units=0": "compute_units must be from 1",
             "--profile --assume=memory_latency": "expected NAME=N",
             "--assume=memory_latency=5": "need --profile",
             "--profile out:-:4": "cannot both go to standard output",

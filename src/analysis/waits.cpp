@@ -39,7 +39,7 @@ class WaitSearch {
     MissingWait missing;
     for (const Claim& claim : board.claims()) {
       if (claim.kind != Claim::Kind::Source && !is_expert_counter(claim.position.event.counter)) {
-        missing.add(claim, claim.first, "left to the caller");
+        missing.add(claim, claim.first, "returned to the caller");
       }
     }
     if (missing.wait.empty()) return;

@@ -18,7 +18,7 @@ Barriers::Barriers(unsigned waves, Observer* observer) : observer_(observer) {
 
 size_t Barriers::index_of(int id) {
   if (id != kWorkgroup && (id < 1 || id >= static_cast<int>(kCount))) {
-    raise(rule::kUnsupported, "barrier {} is not one that a kernel can use", id);
+    raise(rule::kUnsupported, "barrier {} is not available to a kernel", id);
   }
   return id == kWorkgroup ? 0 : id;
 }

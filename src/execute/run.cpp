@@ -162,7 +162,7 @@ uint64_t capacity_for(const Dispatch& dispatch) {
   const uint64_t capacity = std::min(launch.limits.memory / group_bytes, kMaxResidentGroups);
   if (capacity == 0) {
     fail(
-        "one workgroup needs {} bytes, which is past the memory limit of {}; --memory-limit raises "
+        "one workgroup needs {} bytes, which is over the memory limit of {}; --memory-limit raises "
         "it",
         group_bytes, launch.limits.memory);
   }

@@ -74,8 +74,8 @@ class Relaxer {
         std::max(jump.pair + 2, jump.scc_keeper == reg::kNone ? 0 : jump.scc_keeper + 1);
     if (needed <= limit) return;
     fail(
-        "too few of the {} SGPRs that its kernel is known to have are dead at the label; it needs "
-        "{}",
+        "too few of the {} SGPRs that its kernel is known to have are dead at the label; the long "
+        "jump needs {}",
         limit, needed);
   }
 

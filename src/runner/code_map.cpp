@@ -200,7 +200,7 @@ std::optional<CodeMap::Code> CodeMap::lines_named(std::string_view text, bool ma
       dash == kNone ? first : line_number_in(numbers.substr(dash + 1));
   if (!first || !last) return std::nullopt;
   if (files_.empty())
-    fail("{} is a line, but the code object has no debug information", quoted(text));
+    fail("{} is a line number, but the code object has no debug information", quoted(text));
 
   const auto is_wanted = [&](std::string_view file) {
     return colon == kNone ? file == main_file_ : is_file(file, text.substr(0, colon));
@@ -224,7 +224,7 @@ CodeMap::Code CodeMap::place_named(std::string_view text) const {
   const std::optional<uint64_t> address = address_named(text);
   if (!address) {
     if (std::optional<Code> code = lines_named(text, false)) return std::move(*code);
-    fail("{} is no label of the code, and no line or address", quoted(text));
+    fail("{} is not a code label, a line number or an address", quoted(text));
   }
   if (*address % kWordBytes != 0 || !decode_at(program_, target_, *address))
     fail("there is no instruction at {}", quoted(text));
@@ -242,11 +242,11 @@ std::vector<CodeRange> CodeMap::code_named(std::string_view text) const {
 
   const auto end_named = [&](std::string_view end) {
     const std::optional<uint64_t> address = address_named(end);
-    if (!address) fail("{} is no label of the code, and no address", quoted(end));
+    if (!address) fail("{} is not a code label or an address", quoted(end));
     return *address;
   };
   const CodeRange range{end_named(text.substr(0, dash)), end_named(text.substr(dash + 1))};
-  if (range.begin >= range.end) fail("{} ends before any instruction", quoted(text));
+  if (range.begin >= range.end) fail("the range {} is empty", quoted(text));
   return {range};
 }
 

@@ -33,9 +33,9 @@ void check_focus(const execute::Focus& focus, const execute::Launch& launch, uns
   const auto& [x, y, z] = launch.group_size;
   const uint64_t items = uint64_t{x} * y * z;
   if (items != 0 && uint64_t{lanes} * std::countr_zero(focus.waves) >= items)
-    fail("a workgroup has none of the waves to trace");
+    fail("none of the waves to trace exists in a workgroup of this size");
   if ((focus.lanes & low_mask(lanes)) == 0)
-    fail("a wave has {} lanes, and so none of those to trace", lanes);
+    fail("none of the lanes to trace exists in a wave of {} lanes", lanes);
 }
 
 }  // namespace

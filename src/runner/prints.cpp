@@ -100,7 +100,7 @@ void add_print(std::string_view request, const CodeMap& code, const RegisterName
                execute::Prints& prints) {
   const size_t equals = request.rfind('=');
   if (equals == kNone) {
-    fail("cannot print '{}': expected a place and registers, such as .Lloop=v0:f32,exec",
+    fail("cannot print '{}': expected a location and registers, such as .Lloop=v0:f32,exec",
          printable(abbreviated(request)));
   }
   const std::string_view place = trimmed(request.substr(0, equals));

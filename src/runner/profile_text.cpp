@@ -176,7 +176,7 @@ std::vector<ProfileFact> exact_facts(const Profile& profile) {
       {"Launch", strformat("{} of {}", counted(profile.groups, "workgroup"),
                            counted(profile.group_waves, "wave"))},
       {"Instructions",
-       strformat("{}, of which {} have lanes; {:.1f} of {} lanes active on average",
+       strformat("{}, of which {} run per lane; {:.1f} of {} lanes active on average",
                  total.executions, total.vector_executions,
                  ratio(total.active_lanes, total.vector_executions), profile.target.wave_size())},
       {"Operations", strformat("{} matrix; {} vector, of which {} float", total.matrix_operations,

@@ -19,7 +19,8 @@ class ProfileColumns {
   enum class Detail : uint8_t { Brief, Full };
 
   static constexpr std::string_view kLegend =
-      "Estimated: ~time is the share of all waves' time, and ~stall the cycles that one run waits.";
+      "Estimated: ~time is the share of all waves' time, and ~stall the cycles that one execution "
+      "waits.";
 
   /// A column is left out if it would be empty for the whole kernel.
   ProfileColumns(const Profile& profile, Detail detail);

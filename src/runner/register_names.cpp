@@ -59,7 +59,7 @@ int64_t RegisterNames::sum_of(std::string_view text) const {
     const std::optional<uint64_t> value =
         constant != constants_.end() && !term.empty() ? constant->second : number_in(term);
     if (!value || *value > UINT16_MAX)
-      fail("'{}' is not the number of a register", printable(abbreviated(term)));
+      fail("'{}' is not a register number", printable(abbreviated(term)));
     sum += sign == '+' ? static_cast<int64_t>(*value) : -static_cast<int64_t>(*value);
     if (end == kNone) return sum;
     sign = text[end];
@@ -106,7 +106,8 @@ RegisterRun RegisterNames::run_named(std::string_view text, uint64_t address) co
   if (const std::optional<RegisterRun> run = numbered_run(text)) return *run;
   const auto special = special_.find(text);
   if (special == special_.end())
-    fail("'{}' names no registers of {}", printable(abbreviated(text)), processor_.name());
+    fail("'{}' is not a register or register range of {}", printable(abbreviated(text)),
+         processor_.name());
   return special->second;
 }
 

@@ -229,7 +229,7 @@ TEST(Print, CommentsPrintAndLeaveTheCodeAsItIs) {
       wavesmith::assemble(kernel("s_mov_b32 s4, 1\ns_mov_b32 s4, 2\nhere:"), Options("gfx942"))
           .data());
   EXPECT_THAT([] { text_of(kernel("s_nop 0 // wavesmith: print w0"), Launch().groups(1)); },
-              ThrowsMessage<Error>(HasSubstr("k.s:2: 'w0' names no registers")));
+              ThrowsMessage<Error>(HasSubstr("k.s:2: 'w0' is not a register")));
 }
 
 /// Each finding as "LINE, LANE: MESSAGE", for one full wave.
@@ -257,8 +257,8 @@ TEST(NonFinite, IsReportedWhereItIsMadeAndNotWhereItSpreads) {
                             v_add_f32 v2, 1.0, v1
                             v_sub_f32 v2, v2, v1
                             v_mul_f32 v2, v2, v2)"),
-              ElementsAre("4, 5: this makes inf in v1, from 0",
-                          "6, 5: this makes nan in v2, from inf and inf"));
+              ElementsAre("4, 5: this produces inf in v1, from 0",
+                          "6, 5: this produces nan in v2, from inf and inf"));
 }
 
 TEST(NonFinite, AMaskIsNotMade) {
@@ -282,7 +282,7 @@ TEST(NonFinite, DividingZeroIsFineAndDividingByZeroIsNot) {
         v_div_fixup_f32 v3, v3, v2, v1)");
   };
   EXPECT_THAT(divide("0", "2.0"), IsEmpty());
-  EXPECT_THAT(divide("2.0", "0"), ElementsAre("6, 0: this makes inf in v3, from 0 and 2"));
+  EXPECT_THAT(divide("2.0", "0"), ElementsAre("6, 0: this produces inf in v3, from 0 and 2"));
 }
 
 TEST(NonFinite, FollowsTypesAndModifiers) {
@@ -290,36 +290,36 @@ TEST(NonFinite, FollowsTypesAndModifiers) {
   const std::string set_up =
       "v_mov_b32 v1, 0x7e007bff\nv_mov_b32 v2, 0x7f000000\nv_writelane_b32 v2, -1, 1\n";
   const std::array<const char*, 3> cases[] = {
-      {"gfx942", "v_pk_add_f16 v3, v1, v1", "0: this makes inf in v3, from 65504 and 65504"},
+      {"gfx942", "v_pk_add_f16 v3, v1, v1", "0: this produces inf in v3, from 65504 and 65504"},
       {"gfx942", "v_pk_add_f16 v3, v1, v1 op_sel:[1,1]", nullptr},
       {"gfx942", "v_pk_mul_f16 v1, v1, v1 op_sel:[1,1] op_sel_hi:[0,0] neg_hi:[1,0]",
-       "0: this makes -inf in v1, from -65504 and 65504"},
+       "0: this produces -inf in v1, from -65504 and 65504"},
       {"gfx942", "v_add_f16_sdwa v3, v1, v1 dst_sel:WORD_1 src0_sel:WORD_0 src1_sel:WORD_0",
-       "0: this makes inf in v3, from 65504 and 65504"},
+       "0: this produces inf in v3, from 65504 and 65504"},
       {"gfx942", "v_add_f32_dpp v3, v2, v4 row_shr:1", nullptr},
       {"gfx942", "v_add_f32_dpp v3, v2, v2 row_shr:1",
-       "3: this makes inf in v3, from 1.7014118e+38 and 1.7014118e+38"},
+       "3: this produces inf in v3, from 1.7014118e+38 and 1.7014118e+38"},
       {"gfx942", "v_add_f32 v3, v2, v2 clamp", nullptr},
       {"gfx942", "v_fmac_f32 v2, 1.0, v2",
-       "0: this makes inf in v2, from 1, 1.7014118e+38 and 1.7014118e+38"},
+       "0: this produces inf in v2, from 1, 1.7014118e+38 and 1.7014118e+38"},
       {"gfx942", "v_pk_mul_f32 v[4:5], v[2:3], v[2:3] op_sel:[1,1] op_sel_hi:[0,0]",
-       "0: this makes inf in v5, from 1.7014118e+38 and 1.7014118e+38"},
-      {"gfx942", "v_sqrt_f64 v[4:5], -1.0", "0: this makes nan in v4, from -1"},
-      {"gfx942", "v_ldexp_f32 v3, v2, 3", "0: this makes inf in v3, from 1.7014118e+38 and 3"},
-      {"gfx942", "v_cvt_f16_u16 v3, -1", "0: this makes inf in v3, from 65535"},
+       "0: this produces inf in v5, from 1.7014118e+38 and 1.7014118e+38"},
+      {"gfx942", "v_sqrt_f64 v[4:5], -1.0", "0: this produces nan in v4, from -1"},
+      {"gfx942", "v_ldexp_f32 v3, v2, 3", "0: this produces inf in v3, from 1.7014118e+38 and 3"},
+      {"gfx942", "v_cvt_f16_u16 v3, -1", "0: this produces inf in v3, from 65535"},
       {"gfx942", "v_cvt_pk_fp8_f32 v3, 1.0, v2 op_sel:[0,0,1]",
-       "0: this makes nan in v3, from 1.7014118e+38"},
+       "0: this produces nan in v3, from 1.7014118e+38"},
       {"gfx942", "v_cvt_pk_fp8_f32 v3, 1.0, 2.0", nullptr},
       {"gfx942", "v_dot2_f32_f16 v3, v1, v1, 0", nullptr},
       {"gfx950", "v_dot2_f32_bf16 v3, v1, v1, 0",
-       "0: this makes inf in v3, from 2.6481e+36, 4.2535e+37, 2.6481e+36, 4.2535e+37 and 0"},
+       "0: this produces inf in v3, from 2.6481e+36, 4.2535e+37, 2.6481e+36, 4.2535e+37 and 0"},
       {"gfx942", "ds_add_f32 v4, v2", nullptr},
       {"gfx942", "ds_add_f32 v4, v1",
-       "7: this makes inf in LDS, from 2.9887378e+38 and 4.269625e+37"},
+       "7: this produces inf in LDS, from 2.9887378e+38 and 4.269625e+37"},
       {"gfx1100", "v_dual_mov_b32 v4, v2 :: v_dual_add_f32 v3, v1, v1", nullptr},
       {"gfx1100", "v_dual_mov_b32 v4, v1 :: v_dual_mul_f32 v3, 4.0, v2",
-       "0: this makes inf in v3, from 4 and 1.7014118e+38"},
-      {"gfx1201", "v_s_rcp_f32 s4, 0", "-1: this makes inf in s4, from 0"},
+       "0: this produces inf in v3, from 4 and 1.7014118e+38"},
+      {"gfx1201", "v_s_rcp_f32 s4, 0", "-1: this produces inf in s4, from 0"},
       {"gfx1201", "s_cvt_hi_f32_f16 s4, -1", nullptr}};
   for (const auto& [target, instruction, message] : cases) {
     std::vector<std::string> expected;
@@ -335,7 +335,7 @@ TEST(NonFinite, JudgesEachElementOfAMatrixByItsOwnRowAndColumn) {
   const std::string product = "v_mfma_f32_16x16x4_f32 v[4:7], v1, v2, v[4:7]";
   EXPECT_THAT(non_finite(spreads + product), IsEmpty());
   EXPECT_THAT(non_finite(spreads + overflows + product),
-              ElementsAre("6, 19: this makes inf in v6, from the addend 0 and products of which "
+              ElementsAre("6, 19: this produces inf in v6, from the addend 0 and products of which "
                           "the largest is 1.7014118e+38 times 1.7014118e+38"));
   EXPECT_THAT(
       non_finite("v_mov_b32 v1, 0x7c00\nv_wmma_f32_16x16x16_f16 v[16:23], v[0:7], v[8:15], 0",

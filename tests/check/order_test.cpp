@@ -209,7 +209,7 @@ TEST(NeedlessWaits, AreThoseThatCanAllBeWeakenedTogether) {
       needless("s_waitcnt vmcnt(0) lgkmcnt(0)\nv_mov_b32 v3, v1"),
       ElementsAre("3 this wait is stronger than it must be: 's_waitcnt vmcnt(1)' is enough"));
   EXPECT_THAT(needless("s_waitcnt vmcnt(0)\ns_waitcnt vmcnt(0)\nv_mov_b32 v3, v2"),
-              ElementsAre("3 no register needs this wait"));
+              ElementsAre("3 no register depends on this wait"));
   EXPECT_THAT(needless("s_waitcnt vmcnt(0)\ns_barrier"), IsEmpty());
 }
 

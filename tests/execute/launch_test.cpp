@@ -125,11 +125,11 @@ TEST(Launch, RefusesWhatDoesNotFitWithTheListThatIsExpected) {
   EXPECT_THAT(refusal(code, {.arguments = {buffer(words), buffer(words)}}),
               HasSubstr("argument 2 is a buffer"));
   EXPECT_THAT(refusal(code, {.arguments = {buffer(words), {int64_t{1} << 40}}}),
-              HasSubstr("does not suit 4 bytes"));
+              HasSubstr("cannot be passed in 4 bytes"));
   EXPECT_THAT(refusal(code, {.arguments = {{.value = 1.0, .name = "m"}}}),
               HasSubstr("no argument 'm'"));
   EXPECT_THAT(refusal(code, {.arguments = {{.value = 1.0, .offset = 16}}}),
-              HasSubstr("does not end within"));
+              HasSubstr("extends past"));
   EXPECT_THAT(refusal(code, {.group_size = {257, 1, 1}}), HasSubstr("at most 256 work-items"));
   EXPECT_THAT(refusal(code, {.groups = {0, 1, 1}}), HasSubstr("each dimension"));
   EXPECT_THAT(refusal(code, {.dynamic_lds = 65536, .arguments = {buffer(words), number}}),

@@ -42,7 +42,7 @@ class Profile(unittest.TestCase):
         slow, _ = saxpy(wavesmith.profile, assume={"memory_latency": 5000}, timeline_group=1)
         self.assertGreater(slow["estimate"]["cycles"], 10_000)
         self.assertEqual(slow["estimate"]["timeline"]["workgroup"], 1)
-        with self.assertRaisesRegex(wavesmith.ArgumentError, "cannot be assumed"):
+        with self.assertRaisesRegex(wavesmith.ArgumentError, "is not a parameter"):
             saxpy(wavesmith.profile, assume={"speed": 1})
 
     def test_a_table_and_a_page(self):

@@ -69,7 +69,7 @@ constexpr Primer kMaskRead = {.party = {ReadsMask | DivideFmas, reads(kSgprsAndV
 constexpr Primer kValuRead = {.party = {Valu, reads(kSgprsAndVcc)}, .by_pairs = true};
 
 constexpr std::string_view kReplayNote = "a page fault would replay both, unless xnack is off";
-constexpr std::string_view kReuseNote = "a vector instruction read its pair before that";
+constexpr std::string_view kReuseNote = "a VALU instruction read that SGPR pair before the write";
 
 // Name and processors; trigger, victim; distance, remedy, and what else ends the hazard.
 // A trigger or victim is {kinds, registers, kinds excepted}. A row with no source is documented.
@@ -258,7 +258,7 @@ constexpr Rule kRules[] = {
     {.name = "mask-overwrite", .scope = kGfx11Wave64,
      .trigger = {Salu, writes(kSgprsAndVcc)}, .victim = {Salu | Valu, reads(kSgprsAndVcc)},
      .remedy = Remedy::WaitSaSdst, .primer = &kMaskRead,
-     .note = "it was a lane mask before that"},
+     .note = "it was read as a lane mask before the write"},
     {.name = "sgpr-reuse", .scope = kGfx120x,
      .trigger = {Salu, writes(kSgprs)}, .victim = {Salu | Valu, reads(kSgprs)},
      .remedy = Remedy::WaitSaSdst, .ended_by = Smem | Buffer | Image,

@@ -165,7 +165,7 @@ class AllocationChecker {
           is_alias ? kSplit : kVgprs, may_be_meant ? Basis::Possible : basis, usage.vgprs,
           reg::kVgpr,
           strformat("the {} VGPRs{}", vgprs, vgprs < allocated ? " below accum_offset" : ""),
-          may_be_meant ? strformat("unless it is meant as a name for a{}, {}",
+          may_be_meant ? strformat("unless it is meant as an alias of a{}, {}",
                                    usage.vgprs.count - 1 - vgprs, cure)
                        : cure);
     }
@@ -212,7 +212,7 @@ class AllocationChecker {
                     name_, descriptor.scratch_bytes, usage.stack_bytes));
     } else if (descriptor.dynamic_stack == false && usage.recursion) {
       add(kStack, Basis::Possible,
-          strformat("kernel '{}' reaches a recursion, so its stack has no fixed size; set "
+          strformat("kernel '{}' calls a recursive function, so its stack has no fixed size; set "
                     ".amdhsa_uses_dynamic_stack",
                     name_));
     }

@@ -129,10 +129,10 @@ class CalleeChecker {
     report_stack_pointer(exit);
     report_runs(exit, exit.changed, certain_, kCalleeSaved, Basis::Certain,
                 "must be kept for the caller, but is changed and not restored");
-    report_runs(exit, exit.changed, possible_, kCalleeSaved, Basis::Possible,
-                strformat("is changed and not restored, though a caller may count on the {} "
-                          "convention to keep it",
-                          convention_name(contract_.convention)));
+    report_runs(
+        exit, exit.changed, possible_, kCalleeSaved, Basis::Possible,
+        strformat("is changed and not restored, though the {} convention lets a caller rely on it",
+                  convention_name(contract_.convention)));
     report_runs(exit, exit.unproven, unproven_, kCalleeSaved, Basis::Possible,
                 "is restored from a place that may not be the one where it was saved");
     report_runs(exit, exit.changed_inactive, inactive_, kInactiveLanes, Basis::Possible,

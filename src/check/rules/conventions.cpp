@@ -56,8 +56,8 @@ std::string_view what_the_callee_does(const analysis::StaleRead& read) {
   switch (read.doubt) {
     case analysis::Doubt::None: break;
     case analysis::Doubt::MayBeKept:
-      return is_seen ? "which leaves it alone but is not bound to"
-                     : "which may be of a convention that does not keep it";
+      return is_seen ? "which happens to preserve it, though its convention does not require that"
+                     : "whose convention may not preserve it";
     case analysis::Doubt::MayBeResult:
       return is_seen ? "which overwrites it, perhaps with a result"
                      : "which need not keep it, though it may return a result there";

@@ -42,7 +42,8 @@ void check_arrival(const Function& function, Index from, uint64_t offset, Findin
   Instruction instruction;
   if (offset + kWord > bytes.size() || decode(function.target, bytes.subspan(offset), instruction))
     return;
-  std::string what = strformat("is no known instruction of {}", function.target.processor->name());
+  std::string what =
+      strformat("is not a known instruction of {}", function.target.processor->name());
   if (instruction.form != nullptr) {
     what =
         strformat("is {} {}", instruction.form->name().view(),
@@ -54,7 +55,7 @@ void check_arrival(const Function& function, Index from, uint64_t offset, Findin
        .basis = Basis::Possible,
        .victim = from,
        .message = strformat("{} the word {:#010x}, which {}",
-                            from == kNoIndex ? "the code starts with" : "this leads to",
+                            from == kNoIndex ? "the code starts with" : "execution continues at",
                             load<uint32_t>(&bytes[offset]), what)});
 }
 
@@ -76,9 +77,10 @@ const char* refused_register(const Processor& processor, const Instruction& inst
     if (!code::is_scalar(code)) continue;
     const bool is_m0 = code == code::m0(processor);
     if (operand.is(OnlyM0) && !is_m0) return "its only scalar operand can be m0";
-    if (operand.is(NoM0) && is_m0) return "m0 cannot stand here";
-    if (operand.is(NoExec) && code >= code::kExec) return "exec cannot stand here";
-    if (operand.is(NoNull) && code == code::null(processor)) return "null cannot stand here";
+    if (operand.is(NoM0) && is_m0) return "m0 is not allowed in this operand";
+    if (operand.is(NoExec) && code >= code::kExec) return "exec is not allowed in this operand";
+    if (operand.is(NoNull) && code == code::null(processor))
+      return "null is not allowed in this operand";
   }
   return nullptr;
 }

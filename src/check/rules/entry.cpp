@@ -47,7 +47,7 @@ std::string_view hint_for(const Processor& processor, const EntryState& entry, R
 
 std::string describe(const Processor& processor, const UnwrittenRead& read) {
   if (read.is_first_trip) {
-    return strformat("{} has no value yet if this runs on the loop's first trip",
+    return strformat("{} has no value yet if this runs in the loop's first iteration",
                      analysis::register_name(processor, read.first, read.count));
   }
   return strformat("{} is read, but no path has written it",
@@ -105,7 +105,7 @@ void check_reads_under_any_launch(const Function& kernel, Findings& findings) {
       .written = analysis::written_at_entry(processor, program::entry_state(fields, processor))};
   for (const UnwrittenRead& read : find_unwritten_reads(kernel, start)) {
     warn(findings, kUnwritten, read.step, read.first,
-         describe(processor, read) + ", and no launch fills it");
+         describe(processor, read) + ", and no kernel descriptor could initialise it");
   }
 }
 
@@ -179,9 +179,8 @@ void check_end(const Function& kernel, Findings& findings) {
     const bool meets_data =
         end.opcode() != Opcode::SCodeEnd && end.end_offset() < kernel.code.bytes.size();
     warn(findings, kNoEnd, last, reg::kNone,
-         meets_data
-             ? "a path runs on into bytes that are no instruction, and is not checked further"
-             : "a path runs off the end of the kernel; end it with s_endpgm");
+         meets_data ? "a path runs into bytes that do not decode, and is not checked further"
+                    : "a path runs off the end of the kernel; end it with s_endpgm");
   }
 }
 

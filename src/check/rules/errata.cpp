@@ -256,21 +256,21 @@ constexpr Scope kGfx101x = {F::Gfx10, F::Gfx10_3};
 constexpr Scope kGfx110x = {F::Gfx11, F::Gfx11_5};
 constexpr Scope kGfx125x = {F::Gfx12_5};
 constexpr std::string_view kD16Overrun =
-    "has its d16 data counted as unpacked, which passes the kernel's last VGPR; LLVM allocates the "
-    "whole range";
+    "has its d16 data counted as unpacked, which extends past the kernel's last VGPR; LLVM "
+    "allocates the whole range";
 
 // clang-format off
 constexpr Erratum kErrata[] = {
     {"branch-offset-3f", kGfx101x, branches_by_3f, Certain,
-     "jumps by 0x3f words, which goes astray on this processor; an s_nop after it changes the distance"},
+     "jumps by 0x3f words, which a bug of this processor sends to the wrong place; an s_nop after it changes the distance"},
     {"instruction-prefetch", kGfx101x, prefetches, Certain,
      "can hang this processor"},
     {"flat-offset", kGfx101x, has_flat_offset, Certain,
      "has an offset, which this processor ignores for global memory; add it to the address"},
     {"scratch-offset", {F::Gfx9, F::Gfx10}, subtracts_from_sgpr, Certain,
-     "has a negative offset beside an SGPR, which page-faults on this processor"},
+     "has a negative offset with an SGPR address, which page-faults on this processor"},
     {"scratch-offset", kGfx101x, subtracts_unaligned_from_vgpr, Certain,
-     "has a negative offset that is no multiple of 4 beside a VGPR, so it reaches the wrong address"},
+     "has a VGPR address and a negative offset that is not a multiple of 4, so it accesses the wrong address"},
     {"result-overlap", kGfx110x, wide_multiply_overlaps, LlvmOnly,
      "overwrites one of its own sources; LLVM avoids that for a forwarding bug, and AMD's guide does not ask for it"},
     {"result-overlap", {F::Gfx6}, quad_sad_overlaps, LlvmOnly,
@@ -282,7 +282,7 @@ constexpr Erratum kErrata[] = {
     {"fp8-conversion", {F::Fp8, F::Gfx9_5}, converts_fp8_in_vop1, Certain,
      "is unreliable in its VOP1 form on this processor; use SDWA with src0_sel:BYTE_0"},
     {"inline-constant", {F::Gfx12}, half_scalar_has_inline_constant, LlvmOnly,
-     "has an inline constant; LLVM takes it as unsupported here, and passes it in an SGPR"},
+     "has an inline constant; LLVM treats that as unsupported here, and passes it in an SGPR"},
     {"scratch-base", kGfx125x, wide_salu_reads_scratch_base, Certain,
      "cannot read src_flat_scratch_base_hi, since its result has 64 bits; copy it to an SGPR first"},
     {"hard-clause", kGfx101x, clause_has_scattered_addresses, Certain,

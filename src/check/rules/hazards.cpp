@@ -26,7 +26,8 @@ std::string what_happens(const Function& function, const Hazard& hazard) {
   const std::string name =
       analysis::register_name(*function.target.processor, subject.first, subject.count);
   if (hazard.touched.count == 0) {
-    return strformat("{} comes too soon after {}, with {} changing", later, earlier, name);
+    return strformat("{} comes too soon after {}, given that {} is overwritten", later, earlier,
+                     name);
   }
   const Registers& cause = hazard.rule->trigger.registers;
   const std::string_view did = cause.read && cause.written ? "used" : cause.read ? "read" : "wrote";

@@ -59,8 +59,8 @@ class LaunchChecker {
                     last.offset, size));
     } else if (std::cmp_greater(end_of(widest), align_up(size, kArgumentGranule))) {
       add(kArgumentOverrun, Basis::Possible, widest.step,
-          strformat("the load reaches byte {} of arguments that have {}, and the rest may be any "
-                    "data or not be mapped",
+          strformat("the load reaches byte {} of the kernel's arguments, which have only {}; the "
+                    "rest may hold any data or be unmapped",
                     end_of(widest), size));
     }
   }
@@ -84,11 +84,12 @@ class LaunchChecker {
     if (farthest_lds_ == kNoIndex) return;
     if (bytes == 0) {
       add(kLdsAllocation, Basis::Possible, first_lds_,
-          "the kernel uses LDS but allocates none, which is right only if each launch adds some");
+          "the kernel uses LDS but allocates none, which works only if every launch adds dynamic "
+          "LDS");
     } else if (lds_offset_ >= align_up(bytes, lds_granule(*function_.target.processor))) {
       add(kLdsAllocation, Basis::Possible, farthest_lds_,
-          strformat("the offset {} is past the kernel's {} bytes of LDS, which is right only if "
-                    "each launch adds more or the address is negative",
+          strformat("the offset {} is past the kernel's {} bytes of LDS, which works only if every "
+                    "launch adds dynamic LDS or the address is negative",
                     lds_offset_, bytes));
     }
   }
@@ -100,9 +101,11 @@ class LaunchChecker {
                                                : object::Field::PrivateSegmentWavefrontOffset;
     // Without architected flat scratch the code sets flat_scratch itself, to any memory it likes.
     add(kScratchDisabled, is_architected ? Basis::Certain : Basis::Possible, first_scratch_,
-        strformat("the kernel uses scratch, but its waves get none{}; set {}{}",
-                  is_architected ? "" : " unless it brings memory of its own", object::kFieldPrefix,
-                  field_name(field)));
+        strformat("the kernel uses scratch, but its descriptor does not enable it{}; set {}{}",
+                  is_architected
+                      ? ""
+                      : " (harmless if the code points flat_scratch at memory of its own)",
+                  object::kFieldPrefix, field_name(field)));
   }
 
   void check_wave_size() const {
@@ -115,9 +118,9 @@ class LaunchChecker {
       const bool has_one_half = kernel_.metadata.max_workgroup_size.value_or(UINT64_MAX) <= 32;
       if (has_one_half) return;
       add(kWaveSize, narrow_mask_is_wave32_ ? Basis::Certain : Basis::Possible, first_narrow_mask_,
-          strformat("the kernel runs in wave64, but this sets exec for 32 lanes and leaves the "
-                    "others as they are{}",
-                    narrow_mask_is_wave32_ ? "" : ", which is right only if that is meant"));
+          strformat("the kernel runs in wave64, but this sets exec for 32 lanes and leaves exec_hi "
+                    "unchanged{}",
+                    narrow_mask_is_wave32_ ? "" : "; check that this is intended"));
     }
   }
 

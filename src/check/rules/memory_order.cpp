@@ -39,7 +39,7 @@ constexpr Row kRows[] = {
     {"barrier-signal-twice",
      "the wave signals the barrier again, and has not waited for it in between"},
     {"barrier-no-signal",
-     "the wave waits for the barrier without having signalled it, and so never goes on"},
+     "the wave waits for the barrier without having signalled it, and so hangs"},
 };
 
 std::string_view counter_of(const Counters& counters, const Wait& wait) {

@@ -37,8 +37,9 @@ void check_first_wait(const Function& function, const Counters& counters, Findin
       {.rule = kOnEntry,
        .basis = Basis::LlvmOnly,
        .victim = first_use,
-       .message = strformat("the function starts while its caller's loads may still be on {}",
-                            counters.name(open[0])),
+       .message =
+           strformat("the function starts while its caller's loads may still be in flight on {}",
+                     counters.name(open[0])),
        .remedy = counters.instructions_for(missing)});
 }
 
@@ -65,7 +66,7 @@ Finding finding_of(const Target& target, const analysis::SurplusWait& surplus) {
       .basis = Basis::Needless,
       .victim = surplus.step,
       .message = enough.empty()
-                     ? "no register needs this wait"
+                     ? "no register depends on this wait"
                      : strformat("this wait is stronger than it must be: '{}' is enough", enough)};
 }
 

@@ -80,7 +80,7 @@ class Placer {
           strformat("\n  at {}: {}{}", declared->offset,
                     declared->name.empty() ? "" : printable(declared->name) + ", ",
                     is_pointer(*declared)       ? "a buffer"
-                    : is_lds_pointer(*declared) ? "room in LDS"
+                    : is_lds_pointer(*declared) ? "dynamic LDS"
                                                 : strformat("a value of {} bytes", declared->size));
       if (!declared->type_name.empty()) list += strformat(" ({})", printable(declared->type_name));
     }
@@ -100,22 +100,22 @@ class Placer {
     if (!argument.name.empty())
       refuse(strformat("it has no argument '{}'", printable(argument.name)));
     if (!argument.offset && !expected_.empty())
-      refuse(strformat("argument {} comes after its last", count_));
+      refuse(strformat("argument {} is one more than it takes", count_));
     return nullptr;
   }
 
   Bytes encode_number(const Argument& argument, uint64_t size) const {
     if (const auto* integer = std::get_if<int64_t>(&argument.value)) {
       if (size > sizeof *integer || size == 0 || !fits(*integer, 8 * size)) {
-        refuse(strformat("argument {} is the integer {}, which does not suit {} bytes", count_,
-                         *integer, size));
+        refuse(strformat("argument {} is the integer {}, which cannot be passed in {} bytes",
+                         count_, *integer, size));
       }
       return low_bytes(*integer, size);
     }
     const double real = std::get<double>(argument.value);
     if (size == sizeof real) return low_bytes(std::bit_cast<uint64_t>(real), size);
     if (size != sizeof(float))
-      refuse(strformat("argument {} needs a stated type of {} bytes", count_, size));
+      refuse(strformat("argument {} needs an explicit type of {} bytes", count_, size));
     return low_bytes(encode_float(real, kF32), size);
   }
 
@@ -149,7 +149,7 @@ class Placer {
     if (is_pointer(declared) && !is_buffer && !is_null)
       refuse(strformat("argument {} is not a buffer", count_));
     if (is_lds_pointer(declared) != std::holds_alternative<LdsArgument>(argument.value)) {
-      refuse(strformat("argument {} {} be room in LDS", count_,
+      refuse(strformat("argument {} {} be dynamic LDS", count_,
                        is_lds_pointer(declared) ? "must" : "cannot"));
     }
     if (bytes.size() != declared.size) {
@@ -169,7 +169,7 @@ class Placer {
     const uint64_t offset = argument.offset.value_or(
         declared != nullptr ? declared->offset : align_up(end_, alignment));
     if (!lies_within(offset, bytes.size(), stated_size_ != 0 ? stated_size_ : kMaxSegmentBytes)) {
-      refuse(strformat("argument {} does not end within the {} bytes of its arguments", count_,
+      refuse(strformat("argument {} extends past the {} bytes of its arguments", count_,
                        stated_size_));
     }
     if (overlaps(offset, bytes.size()))

@@ -31,7 +31,7 @@ Dispatch::Dispatch(const program::Program& program, const program::Kernel& kerne
       launch_(launch),
       machine_{kernel.target, launch.host} {
   if (!kernel.entry)
-    fail("cannot launch {}: its descriptor points at no code", printable(kernel.name));
+    fail("cannot launch {}: its descriptor does not point at code", printable(kernel.name));
   check_grid();
   image_ = load_image(program, launch.limits.memory);
   describe_machine(program);

@@ -46,7 +46,7 @@ Image load_image(const program::Program& program, uint64_t memory_limit) {
     if (!is_loaded(section)) continue;
     if (!lies_within(section.address, section.size,
                      std::min(memory_limit, AddressSpace::kMaxRegionBytes))) {
-      fail("loading {} would pass the memory limit of {} bytes; --memory-limit raises it",
+      fail("loading {} would exceed the memory limit of {} bytes; --memory-limit raises it",
            printable(section.name), memory_limit);
     }
     size = std::max(size, section.address + section.size);

@@ -108,7 +108,7 @@ Packing sum_packing(const Instruction& instruction, const MatrixShape& shape, El
 Packing index_packing(const Instruction& instruction, MatrixFamily family,
                       const MatrixLayout& layout) {
   if (family == MatrixFamily::Gfx1250Wmma && instruction.get(Field::IndexKey) != 0) {
-    throw Error("it is not known which indices index_key chooses on this processor");
+    throw Error("the effect of index_key on this processor is not known");
   }
   constexpr unsigned kIndexBits = 2;
   const unsigned set_bits = layout.a_slots * kIndexBits;

@@ -119,10 +119,11 @@ uint64_t update_lane(const Atomic& atomic, Wave& wave, const Access& access, uns
   uint8_t* const place = wave.memory->locate(address, access.bytes, true, lane);
   if ((address | reinterpret_cast<uintptr_t>(place)) % access.bytes != 0) {
     const std::string& name = wave.memory->region_at(address).name;
-    throw Fault{rule::kMisaligned,
-                strformat("this atomic needs {}-byte alignment, which its place in {} lacks",
-                          access.bytes, name),
-                lane, address, name};
+    throw Fault{
+        rule::kMisaligned,
+        strformat("this atomic needs {}-byte alignment, but its address in {} is misaligned",
+                  access.bytes, name),
+        lane, address, name};
   }
   return access.bytes == sizeof(u32) ? update<u32>(atomic, wave, place, first, second)
                                      : update<u64>(atomic, wave, place, first, second);

@@ -69,7 +69,8 @@ class TileCopy {
 
   void run() {
     if (get(kCount) == 0) return;
-    if (get(kCount) != 1) raise(rule::kUnsupported, "this tensor descriptor's count is reserved");
+    if (get(kCount) != 1)
+      raise(rule::kUnsupported, "this tensor descriptor's count field has a reserved value");
     const uint64_t passes = repeats_ ? get(kRepetitions) + 1 : 1;
     const uint64_t rows = count_rows(passes);
     for (uint64_t pass = 0; rows != 0 && pass < passes; ++pass) {
@@ -106,7 +107,7 @@ class TileCopy {
     uint64_t rows = 1;
     for (size_t axis = 1; axis < rank_; ++axis) rows *= axes_[axis].tile_size;
     if (rows == 0 && !gathers_)
-      raise(rule::kUnsupported, "this tile has no size along one of its inner axes");
+      raise(rule::kUnsupported, "this tile has size 0 along one of its inner axes");
     if (rows > kMaxElements / axes_[0].tile_size / passes)
       raise(rule::kUnsupported, "this tile has more than {} elements", kMaxElements);
     return rows;

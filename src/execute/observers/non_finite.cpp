@@ -219,7 +219,7 @@ class NonFiniteFinder final : public Observer {
       report(wave, lane, [&](Finding& finding) {
         if (flow.is_scalar) finding.lane.reset();
         finding.subject = register_of(RowSlot{flow.result} + flow.made.first_bit / 32);
-        finding.message = strformat("this makes {} in {}, from {}", text_of(flow.made, result),
+        finding.message = strformat("this produces {} in {}, from {}", text_of(flow.made, result),
                                     finding.subject, sources_text(flow, lane));
       });
       return true;
@@ -241,8 +241,8 @@ class NonFiniteFinder final : public Observer {
         finding.address = access.address[lane];
         finding.argument = wave.memory->region_at(access.address[lane]).name;
         finding.message =
-            strformat("this makes {} in {}, from {} and {}", text_of(place, sum), finding.argument,
-                      text_of(place, before), text_of(place, added));
+            strformat("this produces {} in {}, from {} and {}", text_of(place, sum),
+                      finding.argument, text_of(place, before), text_of(place, added));
       });
       return true;
     }
@@ -256,8 +256,8 @@ class NonFiniteFinder final : public Observer {
     report(wave, search.d.lane(found->sum), [&, origin = *found](Finding& finding) {
       finding.subject = register_of(flow.d + search.d.place(origin.sum).first_bit / 32);
       finding.message = strformat(
-          "this makes {} in {}, from the addend {} and products of which the largest is {} times "
-          "{}",
+          "this produces {} in {}, from the addend {} and products of which the largest is {} "
+          "times {}",
           search.d.text(origin.sum), finding.subject, search.c.text(origin.sum),
           search.a.text(origin.a), search.b.text(origin.b));
     });

@@ -167,7 +167,7 @@ class VectorTranslator {
       return evaluate(high_step, destination + 1);
     }
     if (!modifiers_.result_part(operation_.result).is_whole())
-      operands_.refuse("SDWA on a pair is not documented");
+      operands_.refuse("SDWA on a packed operand is not documented");
     const RowSlot values = emitter_.temporary_rows(2);
     evaluate(low_step, values);
     evaluate(high_step, values + 1);

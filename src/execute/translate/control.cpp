@@ -166,7 +166,7 @@ void translate_control(const Operands& operands) {
     case EndProgram: return set_state(emitter, Wave::State::Ended);
     case Sleep: return set_state(emitter, Wave::State::Sleeping);
     case Trap: return trap(operands);
-    case Illegal: raise(rule::kIllegal, "this instruction marks a place that no wave may reach");
+    case Illegal: raise(rule::kIllegal, "this instruction marks code that must never run");
     case GetPc: return save_return_address(operands);
     case Jump:
     case JumpRelative: emitter.end_block(); return translate_jump(operands, kind == JumpRelative);

@@ -56,7 +56,7 @@ Part Modifiers::part_of(const Operand& operand, DataType type, unsigned half) co
   if (!operand.is(OperandFlag::Out) && operands_.has(select)) {
     const Part part = sdwa_part(operands_.get(select));
     if (type.count == 1) return {part.shift, std::min(part.width, width)};
-    if (!part.is_whole()) operands_.refuse("SDWA on a pair is not documented");
+    if (!part.is_whole()) operands_.refuse("SDWA on a packed operand is not documented");
   }
   if (type.count == 2) {
     const bool is_packed = operands_.shape().is(Trait::Packed);

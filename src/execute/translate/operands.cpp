@@ -17,7 +17,7 @@ const Operand* Operands::find(Field field) const {
 const Operand& Operands::operator[](Field field) const {
   const Operand* operand = find(field);
   if (operand == nullptr)
-    raise(rule::kIllegal, "these bits lack an operand that the instruction needs");
+    raise(rule::kIllegal, "this encoding lacks an operand that the instruction needs");
   return *operand;
 }
 
@@ -38,7 +38,7 @@ const Operand& Operands::source(size_t index) const {
     const bool is_value = !operand.is(OperandFlag::Out) && operand.size_rule != SizeRule::LaneMask;
     if (is_value && index-- == 0) return operand;
   }
-  raise(rule::kIllegal, "these bits lack an operand that the instruction needs");
+  raise(rule::kIllegal, "this encoding lacks an operand that the instruction needs");
 }
 
 const Operand* Operands::result() const {
@@ -140,7 +140,7 @@ ScalarSlot Operands::status_register(unsigned its_code, unsigned dwords) const {
     case code::kScc:
     case code::kVccIsZero:
     case code::kExecIsZero: break;
-    default: refuse("that source belongs to the graphics pipeline");
+    default: refuse("that source operand exists only in the graphics pipeline");
   }
   const ScalarSlot value = emitter_.temporary_scalars();
   emitter_.call([=](Wave& wave) {
@@ -174,14 +174,16 @@ std::optional<uint64_t> Operands::constant(const Operand& operand, bool is_signe
 }
 
 ScalarSlot Operands::scalars(const Operand& operand, bool is_signed) const {
-  if (is_vector(operand)) raise(rule::kIllegal, "a vector register stands where a scalar one must");
+  if (is_vector(operand))
+    raise(rule::kIllegal, "this operand must be a scalar register, not a vector one");
   if (const auto value = constant(operand, is_signed)) {
-    if (dwords(operand) > 2) raise(rule::kIllegal, "a constant stands where registers must");
+    if (dwords(operand) > 2)
+      raise(rule::kIllegal, "this operand must be registers, not a constant");
     return emitter_.constant_scalar(*value);
   }
   const unsigned its_code = instruction_.register_code(operand);
   if (code::is_scalar(its_code)) return scalar_register(operand);
-  if (dwords(operand) > 2) raise(rule::kIllegal, "a constant stands where registers must");
+  if (dwords(operand) > 2) raise(rule::kIllegal, "this operand must be registers, not a constant");
   return status_register(its_code, dwords(operand));
 }
 
@@ -190,13 +192,14 @@ ScalarSlot Operands::scalar_result(const Operand& operand) const {
   if (its_code == code::null(*emitter_.machine().target.processor)) {
     return emitter_.temporary_scalars(dwords(operand));
   }
-  if (!code::is_scalar(its_code)) raise(rule::kIllegal, "the destination is no scalar register");
+  if (!code::is_scalar(its_code)) raise(rule::kIllegal, "the destination is not a scalar register");
   return scalar_register(operand);
 }
 
 RowSlot Operands::rows(const Operand& operand, bool is_signed) const {
   if (is_vector(operand)) return vector_register(operand);
-  if (operand.is(OperandFlag::Out)) raise(rule::kIllegal, "the destination is no vector register");
+  if (operand.is(OperandFlag::Out))
+    raise(rule::kIllegal, "the destination is not a vector register");
   const unsigned count = dwords(operand);
   // A wide operand repeats a constant, and on some processors so does a pair.
   const bool repeats = count > 2 || shape().is(Trait::ScalarLowHalf, Trait::Matrix);

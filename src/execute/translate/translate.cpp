@@ -80,7 +80,7 @@ bool add_instruction(const Machine& machine, ConstantPool& constants, Block& blo
   block.end += instruction.size;
   try {
     if (!is_valid)
-      raise(rule::kIllegal, "these bytes are no instruction of {}",
+      raise(rule::kIllegal, "these bytes are not an instruction of {}",
             machine.target.processor->name());
     if (!is_skipped(emitter, instruction)) {
       translate_instruction(emitter, instruction);
@@ -110,9 +110,10 @@ void give_steps_to_sites(Block& block) {
 
 Block translate_block(const Machine& machine, ConstantPool& constants, const BlockKey& key) {
   if (machine.code_at(key.pc).empty()) {
-    throw Fault{.rule = rule::kWildJump,
-                .message = strformat("the wave goes on at {:#x}, where there is no code", key.pc),
-                .address = key.pc};
+    throw Fault{
+        .rule = rule::kWildJump,
+        .message = strformat("execution continues at {:#x}, where there is no code", key.pc),
+        .address = key.pc};
   }
   Block block{.key = key, .last = key.pc, .end = key.pc};
   while (block.instructions < machine.block_instructions) {

@@ -14,7 +14,7 @@ using Life = RegisterPool::Life;
 [[noreturn]] void refuse(const Outline& outline, std::string_view kind, std::string_view purpose,
                          bool across_calls) {
   fail_at(outline.where, "no {} is free {}: '{}' leaves none unused{}", kind, purpose,
-          outline.symbol->name, across_calls ? " of those that its callees keep" : "");
+          outline.symbol->name, across_calls ? " among those that its callees preserve" : "");
 }
 
 void forbid_writes(const Subject& subject, Registers registers, std::string_view role) {

@@ -31,7 +31,7 @@ void refuse_unknown_jumps(const Routine& routine, const analysis::Function& func
                         !function.returns(step);
     if (forks || is_subroutine || leaves) {
       fail_at(routine.items[index].where,
-              "named registers cannot be followed through this {}: it must lead to a label within "
+              "the register allocator cannot follow this {}: it must go to a label within "
               "'{}', or be a call of another function",
               step.name(), routine.outline->symbol->name);
     }
@@ -231,7 +231,7 @@ class Allocator {
     }
     fail_at(where,
             "{} only {} {}, and no way was found to fit the tuples, their alignment and the "
-            "numbered registers into those; the most are live here, {}: {}",
+            "numbered registers into those; the peak is here, with {} live: {}",
             limit.reason, limit.count, kind, *peak, live);
   }
 

@@ -176,7 +176,8 @@ void add_waits_and_nops(Routine& routine, Context& context) {
   if (is_automatic) add_automatic_waits(routine, context);
   for (unsigned round = 0; Padder(routine, context).run().apply(routine); ++round) {
     if (round == kMostRounds) {
-      fail_at(routine.items.front().where, "the waits and nops of this code do not settle");
+      fail_at(routine.items.front().where,
+              "the assembler could not finish inserting waits and nops: each round needed more");
     }
   }
   if (routine.is_managed()) repair_clauses(routine);

@@ -13,10 +13,11 @@ void Options::assume(std::string_view name, uint64_t value) {
     std::string names;
     for (const AssumptionName& known : kAssumptionNames)
       names += strformat("{}{}", names.empty() ? "" : ", ", known.name);
-    fail("'{}' cannot be assumed; these can: {}", printable(abbreviated(name)), names);
+    fail("'{}' is not a parameter of the timing model; the parameters are: {}",
+         printable(abbreviated(name)), names);
   }
   if (value < found->least || value > found->most)
-    fail("{} is from {} to {}, not {}", name, found->least, found->most, value);
+    fail("{} must be from {} to {}, not {}", name, found->least, found->most, value);
   stated_.push_back({found->member, value});
 }
 

@@ -23,7 +23,7 @@ Model::Model(const Dispatch& dispatch, const Options& options)
       vector_registers(dispatch.machine().vector_registers),
       simds(object::simds_of_workgroup(target)) {
   if (timeline_group >= groups_run)
-    fail("the timeline's workgroup is from 0 to {}, not {}", groups_run - 1, timeline_group);
+    fail("the timeline's workgroup must be from 0 to {}, not {}", groups_run - 1, timeline_group);
   const unsigned cluster_units = simds / costs.simds;
   assumed = options.applied_to({.memory_latency = costs.memory_latency,
                                 .lds_latency = costs.lds_latency,

@@ -26,8 +26,8 @@ std::string reason_of(Disorder disorder, bool is_one_workgroup, std::string_view
     case Disorder::NotInvalidated:
       return "this wave's caches are not invalidated after the acquire";
     default:
-      return is_one_workgroup ? "no barrier lies between them"
-                              : "no release and acquire lie between them";
+      return is_one_workgroup ? "there is no barrier between them"
+                              : "there is no release and acquire between them";
   }
 }
 
