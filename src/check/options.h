@@ -23,11 +23,10 @@ struct Options {
   uint64_t max_code_size = analysis::kDefaultMaxCodeSize;
 
   Standard standard = Standard::Amd;
-  bool finds_needless = false;     ///< Also report surplus nops and overly strict waits.
-  bool lists_every_place = false;  ///< Do not merge hazards with one cause; see repeats.h.
+  bool finds_needless = false;     ///< Surplus nops, and waits that are stronger than they must be.
+  bool lists_every_place = false;  ///< Hazards with one cause are not folded: see repeats.h.
 
-  /// Adds to `allowed`. Throws Error if the pattern matches no rule of `check` and none of
-  /// `others`.
+  /// Adds to `allowed`. Throws Error if it matches no rule of `check` and none of `others`.
   void allow(const std::string& pattern, std::span<const std::string_view> others = {});
 };
 
