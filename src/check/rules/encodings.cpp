@@ -17,7 +17,7 @@ constexpr std::string_view kIllegalEncoding = "illegal-encoding";
 constexpr std::string_view kIllegalOperands = "illegal-operands";
 constexpr uint32_t kWord = 4;
 
-/// By block. What only a computed jump might reach could as well be data.
+/// Indexed by block. Code that only a computed jump could reach is left out, as it may be data.
 std::vector<bool> reached_from_entry(const Function& function) {
   std::vector<bool> reached(function.blocks.size());
   std::vector<Index> open;
@@ -35,14 +35,15 @@ std::vector<bool> reached_from_entry(const Function& function) {
   return reached;
 }
 
-/// Control goes from `from` to this offset. The processor may know words that no table lists, so
-/// the finding is not certain.
+/// Checks the word at `offset`, which control reaches from `from`. The processor may have
+/// undocumented instructions, so the finding is not certain.
 void check_arrival(const Function& function, Index from, uint64_t offset, Findings& findings) {
   const ByteView bytes = function.code.bytes;
   Instruction instruction;
   if (offset + kWord > bytes.size() || decode(function.target, bytes.subspan(offset), instruction))
     return;
-  std::string what = strformat("is no known instruction of {}", function.target.processor->name());
+  std::string what =
+      strformat("is not a known instruction of {}", function.target.processor->name());
   if (instruction.form != nullptr) {
     what =
         strformat("is {} {}", instruction.form->name().view(),
@@ -54,7 +55,7 @@ void check_arrival(const Function& function, Index from, uint64_t offset, Findin
        .basis = Basis::Possible,
        .victim = from,
        .message = strformat("{} the word {:#010x}, which {}",
-                            from == kNoIndex ? "the code starts with" : "this leads to",
+                            from == kNoIndex ? "the code starts with" : "execution continues at",
                             load<uint32_t>(&bytes[offset]), what)});
 }
 
@@ -66,7 +67,7 @@ void check_exits(const Function& function, const Block& block, Findings& finding
   }
 }
 
-/// A scalar register that the field can name and the instruction cannot use.
+/// The message for a scalar register that can be encoded but not used here; null if there is none.
 const char* refused_register(const Processor& processor, const Instruction& instruction) {
   using enum OperandFlag;
   for (const Operand& operand : instruction.shape().positional()) {
@@ -76,14 +77,15 @@ const char* refused_register(const Processor& processor, const Instruction& inst
     if (!code::is_scalar(code)) continue;
     const bool is_m0 = code == code::m0(processor);
     if (operand.is(OnlyM0) && !is_m0) return "its only scalar operand can be m0";
-    if (operand.is(NoM0) && is_m0) return "m0 cannot stand here";
-    if (operand.is(NoExec) && code >= code::kExec) return "exec cannot stand here";
-    if (operand.is(NoNull) && code == code::null(processor)) return "null cannot stand here";
+    if (operand.is(NoM0) && is_m0) return "m0 is not allowed in this operand";
+    if (operand.is(NoExec) && code >= code::kExec) return "exec is not allowed in this operand";
+    if (operand.is(NoNull) && code == code::null(processor))
+      return "null is not allowed in this operand";
   }
   return nullptr;
 }
 
-/// An upper bound, which spares most instructions the test of the constant bus.
+/// An upper bound, which lets most instructions skip the constant bus test.
 unsigned most_scalar_sources(const Function& function, const Step& step) {
   if (step.instruction.second != nullptr) return UINT8_MAX;
   unsigned count = step.shape().positional_count;

@@ -32,7 +32,7 @@ void warn(Findings& findings, std::string_view rule, Index step, Register subjec
   findings.push_back({rule, Basis::Possible, step, kNoIndex, subject, std::move(message)});
 }
 
-/// Where an input is on this processor, if the register is where earlier ones have it.
+/// A hint for code that reads an input from the register where earlier processors put it.
 std::string_view hint_for(const Processor& processor, const EntryState& entry, Register number) {
   constexpr unsigned kAxes = 3;
   if (processor.has(Feature::ArchitectedSgprs) && number - count_sgprs(entry) < kAxes) {
@@ -47,7 +47,7 @@ std::string_view hint_for(const Processor& processor, const EntryState& entry, R
 
 std::string describe(const Processor& processor, const UnwrittenRead& read) {
   if (read.is_first_trip) {
-    return strformat("{} has no value yet if this runs on the loop's first trip",
+    return strformat("{} has no value yet if this runs in the loop's first iteration",
                      analysis::register_name(processor, read.first, read.count));
   }
   return strformat("{} is read, but no path has written it",
@@ -91,7 +91,7 @@ bool lacks_descriptor(const Subject& subject) {
          subject.routine.is_exported && !has(Trait::Jumps) && has(Trait::EndsProgram);
 }
 
-/// Only what no descriptor could ask for counts as unwritten.
+/// For a kernel without a descriptor: reports only registers that no descriptor could initialise.
 void check_reads_under_any_launch(const Function& kernel, Findings& findings) {
   const Processor& processor = *kernel.target.processor;
   object::KernelDescriptor fields(kernel.target, object::kNewestVersion);
@@ -105,7 +105,7 @@ void check_reads_under_any_launch(const Function& kernel, Findings& findings) {
       .written = analysis::written_at_entry(processor, program::entry_state(fields, processor))};
   for (const UnwrittenRead& read : find_unwritten_reads(kernel, start)) {
     warn(findings, kUnwritten, read.step, read.first,
-         describe(processor, read) + ", and no launch fills it");
+         describe(processor, read) + ", and no kernel descriptor could initialise it");
   }
 }
 
@@ -121,7 +121,7 @@ void check_second_entry(const Function& kernel, Findings& findings) {
            offset, offset >= kernel.code.bytes.size() ? "past its end" : "not at an instruction")});
 }
 
-/// `argument` is the last step of the trap's block that wrote s0, or null.
+/// `argument` is the last instruction of the trap's block that wrote s0, or null.
 std::string trap_fault(const Function& kernel, const EntryState& entry, unsigned version,
                        const Step* argument) {
   const program::EntryValue* queue = find_input(entry, program::Input::QueuePointer);
@@ -179,9 +179,8 @@ void check_end(const Function& kernel, Findings& findings) {
     const bool meets_data =
         end.opcode() != Opcode::SCodeEnd && end.end_offset() < kernel.code.bytes.size();
     warn(findings, kNoEnd, last, reg::kNone,
-         meets_data
-             ? "a path runs on into bytes that are no instruction, and is not checked further"
-             : "a path runs off the end of the kernel; end it with s_endpgm");
+         meets_data ? "a path runs into bytes that do not decode, and is not checked further"
+                    : "a path runs off the end of the kernel; end it with s_endpgm");
   }
 }
 

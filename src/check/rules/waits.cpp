@@ -18,8 +18,8 @@ constexpr std::string_view kOnEntry = "wait-on-entry";
 constexpr std::string_view kBeforeReturn = "wait-before-return";
 constexpr std::string_view kNeedless = "needless-wait";
 
-/// By LLVM's conventions a caller may leave loads in flight, into any register, and counts on the
-/// callee to wait. One that starts with no wait at all may follow a convention of its own.
+/// By LLVM's conventions a caller may leave loads in flight, into any register, and relies on the
+/// callee to wait. A function that does not wait on entry may follow a convention of its own.
 void check_first_wait(const Function& function, const Counters& counters, Findings& findings) {
   const auto returns = [&](const analysis::Step& step) { return function.returns(step); };
   if (!function.code.is_callable || std::ranges::none_of(function.steps, returns)) return;
@@ -37,8 +37,9 @@ void check_first_wait(const Function& function, const Counters& counters, Findin
       {.rule = kOnEntry,
        .basis = Basis::LlvmOnly,
        .victim = first_use,
-       .message = strformat("the function starts while its caller's loads may still be on {}",
-                            counters.name(open[0])),
+       .message =
+           strformat("the function starts while its caller's loads may still be in flight on {}",
+                     counters.name(open[0])),
        .remedy = counters.instructions_for(missing)});
 }
 
@@ -65,7 +66,7 @@ Finding finding_of(const Target& target, const analysis::SurplusWait& surplus) {
       .basis = Basis::Needless,
       .victim = surplus.step,
       .message = enough.empty()
-                     ? "no register needs this wait"
+                     ? "no register depends on this wait"
                      : strformat("this wait is stronger than it must be: '{}' is enough", enough)};
 }
 

@@ -14,7 +14,7 @@ using Life = RegisterPool::Life;
 [[noreturn]] void refuse(const Outline& outline, std::string_view kind, std::string_view purpose,
                          bool across_calls) {
   fail_at(outline.where, "no {} is free {}: '{}' leaves none unused{}", kind, purpose,
-          outline.symbol->name, across_calls ? " of those that its callees keep" : "");
+          outline.symbol->name, across_calls ? " among those that its callees preserve" : "");
 }
 
 void forbid_writes(const Subject& subject, Registers registers, std::string_view role) {
@@ -150,7 +150,7 @@ void Frame::take_spares(RegisterPool& pool, uint32_t header_bytes) {
       if (spare_sgpr == reg::kNone)
         spare_sgpr = pool.take_sgprs(1, Life::Brief, "for frame_alloca");
     }
-    // A load into VGPRs has a register of its own to lose.
+    // A load into VGPRs can use its destination for the offset.
     const bool needs_spare =
         pseudo.kind == Kind::Store || (pseudo.kind == Kind::Load && reg::is_agpr(data.first));
     if (needs_spare && spare_vgpr == reg::kNone && !reaches(place_of(pseudo), data)) {

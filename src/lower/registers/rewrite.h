@@ -1,4 +1,4 @@
-// Puts the allocated registers in the place of the names.
+// Replaces register names with the allocated registers.
 #pragma once
 
 #include "lower/routine.h"

@@ -55,7 +55,7 @@ class Padder {
     return elements_behind(*routine_.outline, routine_.items[index], number);
   }
 
-  /// True if the two items use the register under different names, which the source cannot know.
+  /// True if the two items use the register under different names, which the author cannot know.
   bool is_shared(Index earlier, Index later, Register number) const {
     const std::vector<Index> before = elements_at(earlier, number);
     const std::vector<Index> after = elements_at(later, number);
@@ -73,7 +73,8 @@ class Padder {
     edits_.insert_before(before, instructions);
   }
 
-  /// As after any load, it is for the source to say when it waits for a frame_load.
+  /// True if the assembler caused the missing wait. A frame_load, like any load, is the source's to
+  /// wait for.
   bool has_our_cause(const analysis::UnwaitedUse& use) const {
     const Index owner = use.missing.claim.owner;
     if (use.is_return) return false;
@@ -98,7 +99,7 @@ class Padder {
     const hazard::Rule& rule = *found.rule;
     if (rule.name == "sgpr-reuse" && primed_.contains(subject.first)) return true;
     if (subject.count == 0) return false;
-    // These two turn on a third instruction, which may have used the register under another name.
+    // These rules involve a third instruction, which may use the register under another name.
     if (rule.primer != nullptr || rule.source == hazard::Source::Replay) {
       return !elements_at(found.trigger, subject.first).empty() ||
              !elements_at(found.victim, subject.first).empty();
@@ -106,7 +107,7 @@ class Padder {
     return is_shared(found.trigger, found.victim, subject.first);
   }
 
-  /// The nops for several hazards of one victim are joined, and so are its waits for counters.
+  /// Merges the nops for all hazards of one victim, and likewise its s_waitcnt_depctr waits.
   void add_merged(std::span<const hazard::Hazard> hazards) {
     unsigned wait_states = 0;
     Instructions remedies;
@@ -177,7 +178,8 @@ void add_waits_and_nops(Routine& routine, Context& context) {
   if (is_automatic) add_automatic_waits(routine, context);
   for (unsigned round = 0; Padder(routine, context).run().apply(routine); ++round) {
     if (round == kMostRounds) {
-      fail_at(routine.items.front().where, "the waits and nops of this code do not settle");
+      fail_at(routine.items.front().where,
+              "the assembler could not finish inserting waits and nops: each round needed more");
     }
   }
   if (routine.is_managed()) repair_clauses(routine);
