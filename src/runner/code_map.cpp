@@ -104,7 +104,7 @@ void CodeMap::add_source(const Source& source) {
     lines_[address] = line;
     if (!statement.names.empty()) names_[address] = statement.names;
     lines_.try_emplace(range.end);
-    code_[line].push_back(range);
+    statement.continues ? extend(line, range) : code_[line].push_back(range);
     for (const Remark& caller : statement.where.notes)
       extend(keep(caller.file, caller.line), range);
   }

@@ -25,9 +25,13 @@ class LineFinder final : public assemble::Extension {
 
   void serve(Search& search) { search_ = &search; }
 
-  void on_instruction(const char* where, const ParsedInstruction& /*parsed*/) override {
-    statements_.push_back(
-        {assembler_.output().here(), assembler_.keep(where), std::exchange(next_names_, {})});
+  /// A `.rept` may read the same text again, which gives the same instruction again.
+  void on_instruction(const char* where, const ParsedInstruction& parsed) override {
+    const bool has_same_text = !statements_.empty() && statements_.back().where == where;
+    if (!has_same_text) first_ = parsed.instruction;
+    const bool continues = has_same_text && parsed.instruction.bits != first_.bits;
+    statements_.push_back({assembler_.output().here(), assembler_.keep(where),
+                           std::exchange(next_names_, {}), continues});
   }
 
   void on_names(const lower::PlacedNames& names) override { next_names_ = names; }
@@ -52,19 +56,22 @@ class LineFinder final : public assemble::Extension {
     Location location;
     const char* where;
     lower::PlacedNames names;
+    bool continues;
   };
 
   void add(uint64_t address, const Statement& statement) const {
     if (search_->is_wanted && !search_->is_wanted(address)) return;
     const assemble::Sources& sources = assembler_.sources();
     search_->found[address] = {sources.describe(Severity::Error, statement.where, ""),
-                               check::rules_allowed_at(sources, statement.where), statement.names};
+                               check::rules_allowed_at(sources, statement.where), statement.names,
+                               statement.continues};
   }
 
   Assembler& assembler_;
   Search* search_ = nullptr;
   std::vector<Statement> statements_;
   lower::PlacedNames next_names_;
+  Instruction first_;  ///< Of the last statement.
 };
 
 }  // namespace

@@ -19,6 +19,9 @@ struct SourceLine {
   Diagnostic where;                  ///< With its macro trail, and no message.
   std::vector<std::string> allowed;  ///< What its `wavesmith: allow` comments name.
   lower::PlacedNames names;          ///< Of its named registers.
+
+  /// It belongs to the same statement as the instruction before, such as an inserted wait.
+  bool continues = false;
 };
 
 /// By the address of the instruction in the linked code object.

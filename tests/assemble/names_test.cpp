@@ -164,6 +164,11 @@ TEST(Declarations, FillInTheDescriptorAndTheMetadata) {
                   ".max_flat_workgroup_size: 128"));
 }
 
+TEST(Declarations, PadTheInputSgprsOfGfx1100AsLlvmDoes) {
+  EXPECT_THAT(lowered(automatic("v_mov_b32 v0, group_id_x"), on("gfx1100")),
+              has("user_sgpr_count 15", "s_mov_b32 s2, s15", "v0, s2"));
+}
+
 constexpr const char* kTwoLoads = R"(
   .vgpr x, y
   global_load_dword x, item_id_x, data

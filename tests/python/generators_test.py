@@ -1,6 +1,7 @@
 """What a program that generates kernels asks of the package."""
 
 import io
+import re
 import unittest
 from array import array
 from pathlib import Path
@@ -42,6 +43,14 @@ class Generators(unittest.TestCase):
                 output=output,
             )
         self.assertIn("offset", output.getvalue())
+
+    def test_a_line_with_an_inserted_wait_prints_once_each_time(self):
+        repeated = SAXPY.replace("  v_fmac", ".rept 3\nv_fmac").replace("xs[i]", "\n.endr")
+        for source, line, values in ((SAXPY, FMAC, ["7"]), (repeated, FMAC + 1, ["7", "13", "19"])):
+            output, args = io.StringIO(), [array("f", [1]), array("f", [2]), 3.0, 1]
+            prints = {line: "y:f32"}
+            wavesmith.run(source, groups=1, group_size=256, args=args, prints=prints, output=output)
+            self.assertEqual(re.findall(r"y.* (\d+)$", output.getvalue(), re.M), values)
 
 
 if __name__ == "__main__":

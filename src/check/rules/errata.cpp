@@ -375,8 +375,8 @@ void check_stale_reads(const Function& function, Findings& findings) {
   }
 }
 
-/// LLVM does not say what fails with too few user SGPRs, and `.function` does not pad them, since
-/// that would move the workgroup IDs. So only LLVM's standard asks for it.
+/// LLVM does not say what fails with too few user SGPRs, and padding them by hand moves the
+/// workgroup IDs. So only LLVM's standard asks for it.
 void check_sgpr_init(const Subject& subject, const program::Descriptor& descriptor,
                      Findings& findings) {
   const Target& target = subject.function.target;

@@ -168,9 +168,9 @@ class Placer {
     const uint64_t alignment = uint64_t{1} << std::countr_zero(bytes.size() | kMaxAlignment);
     const uint64_t offset = argument.offset.value_or(
         declared != nullptr ? declared->offset : align_up(end_, alignment));
-    if (!lies_within(offset, bytes.size(), stated_size_ != 0 ? stated_size_ : kMaxSegmentBytes)) {
-      refuse(strformat("argument {} extends past the {} bytes of its arguments", count_,
-                       stated_size_));
+    const uint64_t limit = stated_size_ != 0 ? stated_size_ : kMaxSegmentBytes;
+    if (!lies_within(offset, bytes.size(), limit)) {
+      refuse(strformat("argument {} extends past the {} bytes of its arguments", count_, limit));
     }
     if (overlaps(offset, bytes.size()))
       refuse(strformat("argument {} overlaps an earlier one", count_));

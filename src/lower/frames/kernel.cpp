@@ -97,7 +97,8 @@ class KernelGenerator final : public EntryGenerator {
       if (is_wanted && field) enable(*field, input.in_vgpr ? kAllWorkitemIds : 1);
     }
     inputs_.passes_implicit_arguments = has(calls_.specials, Special::ImplicitArguments);
-    if (inputs_.actual.implied_user_sgprs() != inputs_.stated.implied_user_sgprs()) {
+    const bool may_pad = outline_.is_managed() && !inputs_.stated.is_stated(Field::UserSgprCount);
+    if (may_pad || inputs_.actual.implied_user_sgprs() != inputs_.stated.implied_user_sgprs()) {
       settle_user_sgprs();
     }
   }

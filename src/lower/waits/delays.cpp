@@ -27,9 +27,7 @@ constexpr size_t kUnitCount = std::size(kDependences);
 /// instskip reaches this many instructions on.
 constexpr Index kLongestSkip = 5;
 
-unsigned with_part(unsigned immediate, std::string_view part, unsigned value) {
-  return CounterBits(*find_named(part)).with(immediate, value);
-}
+CounterBits part_named(std::string_view name) { return CounterBits(*find_named(name)); }
 
 class DelayPlanner {
  public:
@@ -37,7 +35,11 @@ class DelayPlanner {
       : routine_(routine),
         costs_(costs_of(*routine.target.processor)),
         reader_(routine.target),
-        results_(reg::kCount) {}
+        results_(reg::kCount) {
+    for (size_t unit = 0; unit < kUnitCount; ++unit) {
+      nearest_[unit] = find_named(kDependences[unit].nearest)->code;
+    }
+  }
 
   Edits run() && {
     std::vector<bool> is_target(routine_.items.size());
@@ -101,7 +103,7 @@ class DelayPlanner {
     std::vector<unsigned> causes;
     for (size_t unit = 0; unit < kUnitCount; ++unit) {
       if (distances[unit] == 0) continue;
-      causes.push_back(find_named(kDependences[unit].nearest)->code + distances[unit] - 1);
+      causes.push_back(nearest_[unit] + distances[unit] - 1);
     }
     if (!causes.empty()) add(index, causes);
   }
@@ -110,14 +112,13 @@ class DelayPlanner {
   void add(Index index, std::span<const unsigned> causes) {
     if (is_open_ && causes.size() == 1 && index - delays_.back().first <= kLongestSkip) {
       auto& [earlier, immediate] = delays_.back();
-      immediate =
-          with_part(with_part(immediate, "instskip", index - earlier), "instid1", causes[0]);
+      immediate = second_cause_.with(skip_.with(immediate, index - earlier), causes[0]);
       is_open_ = false;
       return;
     }
     is_open_ = causes.size() == 1;
     delays_.emplace_back(
-        index, with_part(with_part(0, "instid0", causes[0]), "instid1", is_open_ ? 0 : causes[1]));
+        index, second_cause_.with(first_cause_.with(0, causes[0]), is_open_ ? 0 : causes[1]));
   }
 
   void issue(const Instruction& instruction) {
@@ -136,6 +137,10 @@ class DelayPlanner {
 
   const Routine& routine_;
   const Costs& costs_;
+  const CounterBits first_cause_ = part_named("instid0");
+  const CounterBits second_cause_ = part_named("instid1");
+  const CounterBits skip_ = part_named("instskip");
+  std::array<unsigned, kUnitCount> nearest_{};  ///< The code of each unit's nearest dependence.
   analysis::AccessReader reader_;
   std::vector<Access> accesses_;
   std::vector<Result> results_;  ///< Indexed by register.
