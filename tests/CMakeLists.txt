@@ -74,6 +74,8 @@ if(NOT CHROMIUM OR WAVESMITH_SANITIZE)
 endif()
 add_test(NAME Format1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
          COMMAND Python3::Interpreter -B -m tests.format1_test $<TARGET_FILE:wavesmith>)
+add_test(NAME Tutorial COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test.py
+                               $<TARGET_FILE:wavesmith>)
 add_test(NAME Isagen COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/isagen_test.py
                              $<TARGET_FILE:isagen>)
 add_test(NAME Chains COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/chains_test.py
