@@ -125,7 +125,7 @@ TEST(Names, AreRefusedWithTheirPlace) {
       {".vgpr x\nv_mov_b32 v1, x", "4: 'x' is read here, but nothing has written it"},
       {".argument scale, float", "3: expected the argument's type"},
       {".lds one, 40000\n.lds two, 40000", "4: with this, 'f' needs 80000 bytes of LDS"},
-      {".sgpr to[2]\ns_mov_b64 to, 0\ns_setpc_b64 to", "5: named registers cannot be followed"},
+      {".sgpr to[2]\ns_mov_b64 to, 0\ns_setpc_b64 to", "5: the register allocator cannot follow"},
   };
   for (const auto& [body, message] : cases) EXPECT_THAT(messages(automatic(body)), has(message));
 }

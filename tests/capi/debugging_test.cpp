@@ -340,7 +340,7 @@ TEST(NonFinite, JudgesEachElementOfAMatrixByItsOwnRowAndColumn) {
   EXPECT_THAT(
       non_finite("v_mov_b32 v1, 0x7c00\nv_wmma_f32_16x16x16_f16 v[16:23], v[0:7], v[8:15], 0",
                  "gfx1100"),
-      ElementsAre(HasSubstr("makes nan in v16, from the addend 0 and products of which the "
+      ElementsAre(HasSubstr("produces nan in v16, from the addend 0 and products of which the "
                             "largest is inf times 0")));
 }
 

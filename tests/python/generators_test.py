@@ -50,7 +50,7 @@ class Generators(unittest.TestCase):
             output, args = io.StringIO(), [array("f", [1]), array("f", [2]), 3.0, 1]
             prints = {line: "y:f32"}
             wavesmith.run(source, groups=1, group_size=256, args=args, prints=prints, output=output)
-            self.assertEqual(re.findall(r"y.* (\d+)$", output.getvalue(), re.M), values)
+            self.assertEqual(re.findall(r"= (\d+)$", output.getvalue(), re.M), values)
 
 
 if __name__ == "__main__":
