@@ -1,5 +1,6 @@
 #include "runner/source_lines.h"
 
+#include <algorithm>
 #include <unordered_map>
 #include <vector>
 
@@ -12,6 +13,9 @@ namespace {
 using assemble::Assembler;
 using program::Program;
 using program::Routine;
+
+/// Enough for an instruction with its waits and nops.
+constexpr size_t kMostRecent = 8;
 
 struct Search {
   const Program& linked;
@@ -27,9 +31,12 @@ class LineFinder final : public assemble::Extension {
 
   /// A `.rept` may read the same text again, which gives the same instruction again.
   void on_instruction(const char* where, const ParsedInstruction& parsed) override {
-    const bool has_same_text = !statements_.empty() && statements_.back().where == where;
-    if (!has_same_text) first_ = parsed.instruction;
-    const bool continues = has_same_text && parsed.instruction.bits != first_.bits;
+    const auto& bits = parsed.instruction.bits;
+    const bool continues = !statements_.empty() && statements_.back().where == where &&
+                           std::ranges::count(recent_, bits, &Instruction::bits) == 0;
+    if (!continues) recent_.clear();
+    if (recent_.size() == kMostRecent) recent_.erase(recent_.begin());
+    recent_.push_back(parsed.instruction);
     statements_.push_back({assembler_.output().here(), assembler_.keep(where),
                            std::exchange(next_names_, {}), continues});
   }
@@ -71,7 +78,7 @@ class LineFinder final : public assemble::Extension {
   Search* search_ = nullptr;
   std::vector<Statement> statements_;
   lower::PlacedNames next_names_;
-  Instruction first_;  ///< Of the last statement.
+  std::vector<Instruction> recent_;  ///< The last few of the current statement.
 };
 
 }  // namespace
