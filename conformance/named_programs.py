@@ -164,6 +164,15 @@ class Program:
         self.emit(f"s_mov_{self.bits} {self.exec}, {saved}")
         self.whole.add(self.define(result))
 
+    def cross_lanes_after_partial_write(self) -> None:
+        """Nothing else keeps the old value alive, in the lanes that are off."""
+        old, crossed, saved = self.fresh(), self.fresh("s"), self.mask()
+        self.emit(f"v_not_b32 {old}, {self.value(among=self.whole)}")
+        self.block(2)
+        self.emit(f"s_and_saveexec_{self.bits} {saved}, 0x55", f"v_mov_b32 {old}, 0")
+        self.emit(f"v_readlane_b32 {crossed}, {old}, 1", f"s_mov_{self.bits} {self.exec}, {saved}")
+        self.emit(f"v_xor_b32 v_1, {crossed}, v_1")
+
     def dual(self) -> None:
         first, second = self.value(), self.value()
         if first != second:
@@ -254,6 +263,7 @@ class Program:
         kinds += [self.store, self.through_lds, self.read_lane, self.write_lane]
         kinds += [self.shift_lanes, self.in_all_lanes]
         kinds += [self.branch, self.branch, self.loop, self.uniform_loop] * (self.depth < 3)
+        kinds += [self.cross_lanes_after_partial_write] * (self.depth == 0)
         kinds += [self.halves] * (self.generation >= 11)
         kinds += [self.dual] * (self.generation >= 11 and not self.is_wave64)
         return kinds + [self.matrix] * (self.processor in MATRIX) + [self.call] * self.has_calls
