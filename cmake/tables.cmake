@@ -12,7 +12,7 @@ add_custom_command(
   BYPRODUCTS ${generated}/features.h ${generated}/vocabulary.h ${generated}/opcodes.h
              ${generated}/processors.inc ${generated}/named_values.inc ${generated}/forms.inc
              ${generated}/operations.inc ${generated}/expressions.inc
-             ${generated}/foldings.inc ${generated}/costs.inc
+             ${generated}/foldings.inc ${generated}/spellings.inc ${generated}/costs.inc
   COMMAND isagen ${PROJECT_SOURCE_DIR}/isa ${generated}
   COMMAND ${CMAKE_COMMAND} -E touch ${generated}/stamp
   DEPENDS isagen ${tables}

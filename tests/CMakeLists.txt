@@ -82,3 +82,5 @@ add_test(NAME Chains COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}
                              $<TARGET_FILE:wavesmith>)
 # Under the sanitizers it takes minutes, so it starts first.
 set_tests_properties(Chains PROPERTIES COST 200)
+add_test(NAME HelpTopics COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/help_test.py
+                                 $<TARGET_FILE:wavesmith>)

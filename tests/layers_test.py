@@ -30,8 +30,10 @@ BUILT_ON = {
     "execute": ["analysis"],
     "runner": ["execute", "check", "link"],
     "report": ["inspect", "runner"],
-    "capi": [*TOOLS, "runner", "report", "wavesmith"],
-    "cli": [*TOOLS, "runner", "report"],
+    "help": ["check", "execute"],  # The emulator knows where the elements of a matrix lie.
+    "lsp": ["help"],
+    "capi": [*TOOLS, "runner", "report", "help", "wavesmith"],
+    "cli": [*TOOLS, "runner", "report", "lsp"],
     "wavesmith": [],  # The public headers, in include/.
 }
 

@@ -323,6 +323,12 @@ WAVESMITH_API wavesmith_result* wavesmith_list_instructions(const wavesmith_opti
                                                             const char* name, const void* input,
                                                             size_t size);
 
+/* What `wavesmith help` says of an instruction, a directive, a rule, or a pattern of them, for the
+ * target of the options if they have one. `flags` is 0 for text, or an OR of these. */
+enum { WAVESMITH_HELP_JSON = 1, WAVESMITH_HELP_ELEMENTS = 2 };
+WAVESMITH_API wavesmith_result* wavesmith_help(const wavesmith_options* options, const char* topic,
+                                               unsigned flags);
+
 /* How `input` differs from `before`, as `wavesmith diff` writes it. Each is source or a binary. The
  * data is empty if a loader could not tell them apart. */
 WAVESMITH_API wavesmith_result* wavesmith_diff(const wavesmith_options* options,

@@ -180,6 +180,10 @@ inline Result list_instructions(std::string_view input, const Options& options =
       wavesmith_list_instructions(options.get(), name, input.data(), input.size()));
 }
 
+inline Result help(const char* topic, const Options& options = {}, unsigned flags = 0) {
+  return detail::or_throw(wavesmith_help(options.get(), topic, flags));
+}
+
 inline Result diff(std::string_view before, std::string_view input, const Options& options = {},
                    const char* name = nullptr) {
   const wavesmith_input old{nullptr, before.data(), before.size()};

@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _LONGEST_INSTRUCTION = 32
+_HELP_JSON = 1
+_HELP_ELEMENTS = 2
 
 
 class Instruction(NamedTuple):
@@ -140,6 +142,34 @@ def instructions(
     arguments = _input(code, options)
     result = call(c.wavesmith_list_instructions, InfoOptions, target, options, *arguments)
     return read_instructions(result.product())
+
+
+def _help(topic: str, target: str | None, flags: int, options: Mapping[str, Any]) -> str:
+    result = call(c.wavesmith_help, DecodeOptions, target, options, to_string(topic), flags)
+    return to_text(result.product())
+
+
+def help_text(
+    topic: str,
+    target: str | None = None,
+    *,
+    elements: bool = False,
+    **options: Unpack[DecodeOptions],
+) -> str:
+    """What `wavesmith help` says of an instruction, a directive, a rule, or a pattern of them."""
+    return _help(topic, target, _HELP_ELEMENTS if elements else 0, options)
+
+
+def help_topics(
+    topic: str,
+    target: str | None = None,
+    *,
+    elements: bool = False,
+    **options: Unpack[DecodeOptions],
+) -> list[dict[str, Any]]:
+    """The same as data: the topics of `wavesmith help --json`."""
+    text = _help(topic, target, _HELP_JSON | (_HELP_ELEMENTS if elements else 0), options)
+    return cast(list[dict[str, Any]], json.loads(text)["topics"])
 
 
 def diff(

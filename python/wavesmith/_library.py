@@ -99,6 +99,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "fix": _JOB,
     "expand": _JOB,
     "list_instructions": _JOB,
+    "help": (c_void_p, c_void_p, c_char_p, c_uint),
     "diff": (c_void_p, c_void_p, POINTER(InputRecord), c_char_p, c_char_p, c_size_t),
     "link": (c_void_p, c_void_p, POINTER(InputRecord), c_size_t),
     "encode": (c_void_p, c_void_p, c_char_p, c_size_t),

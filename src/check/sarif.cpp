@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "check/rules/registry.h"
 #include "support/format.h"
 #include "support/printable.h"
 
@@ -184,7 +185,10 @@ std::string SarifLog::finish(std::string_view tool_version, bool is_complete) co
   for (const std::string_view rule : rules_) {
     Json& described = rules.emplace_back();
     described["id"] = rule;
-    described["shortDescription"] = message(strformat("The rule {} of wavesmith check", rule));
+    const RuleDescription* description = find_description(rule);
+    if (description == nullptr) continue;
+    described["shortDescription"] = message(description->fault);
+    described["help"] = message(description->remedy);
   }
   return strformat(
       "\n],\"tool\":{{\"driver\":{}}},\"invocations\":[{{\"executionSuccessful\":{}}}]}}]}}\n",

@@ -21,7 +21,7 @@ constexpr Command kCommands[] = {
     {"bundle", run_bundle, "Pack code objects into an offload bundle"},
     {"replace", run_replace, "Put a rebuilt code object into a copy of a fat binary"},
     {"completion", run_completion, "Write a completion script for bash, zsh or fish"},
-    {"help", run_help, "Describe a command, or write the man page"},
+    {"help", run_help, "Describe a command, an instruction, a directive or a rule"},
 };
 
 }  // namespace

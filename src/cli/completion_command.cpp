@@ -91,8 +91,10 @@ class Completer {
       for (const Processor& processor : processors()) add(processor.name());
     } else if (placeholder == "RULE") {
       std::ranges::for_each(check::rule_names(), add);
-    } else if (placeholder == "[COMMAND]") {
+    } else if (placeholder == "[TOPIC]") {
       offer_commands();
+      if (word_.find('_') == word_.npos) return;
+      for (const Mnemonic& mnemonic : mnemonics()) add(mnemonic.text.view());
     } else if (placeholder.find('|') != placeholder.npos) {
       std::ranges::replace(placeholder, '|', ',');
       std::ranges::for_each(split_at_commas(placeholder), add);

@@ -1,5 +1,9 @@
-// `help`: what the commands say of themselves, as plain text or as the man page.
+// `help`: what the commands say of themselves, as plain text or as the man page; and what the
+// tables say of an instruction, a directive or a rule.
+#include <algorithm>
+
 #include "cli/commands.h"
+#include "help/topics.h"
 
 namespace wavesmith::cli {
 namespace {
@@ -16,7 +20,9 @@ std::string overview() {
   for (const Command& command : commands()) {
     text += strformat("  {:<11} {}\n", command.name, command.summary);
   }
-  return text + "\n'wavesmith COMMAND --help' lists a command's options.\n";
+  return text +
+         "\n'wavesmith COMMAND --help' lists a command's options.\n"
+         "'wavesmith help NAME' describes an instruction, a directive or a rule.\n";
 }
 
 /// As one line, in which nothing is a request or turns into a typographic sign.
@@ -75,6 +81,21 @@ std::string man_page() {
   return page.append(kPageEnd);
 }
 
+std::string answer(const help::Query& query, bool as_json) {
+  std::vector<std::string_view> names;
+  for (const Command& command : commands()) names.push_back(command.name);
+  if (std::ranges::count(names, query.name) != 0) {
+    if (as_json) throw UsageError("--json goes with an instruction, a directive or a rule");
+    return help_text(command_named(query.name).describe());
+  }
+  try {
+    const std::vector<help::Topic> topics = find_topics(query, names);
+    return as_json ? topics_json(query, topics) : topics_text(query, topics);
+  } catch (const help::UnknownTopic& unknown) {
+    throw UsageError(unknown.what());
+  }
+}
+
 }  // namespace
 
 std::string help_text(const Description& description) {
@@ -89,18 +110,34 @@ std::string help_text(const Description& description) {
 }
 
 int run_help(Arguments arguments) {
-  OptionParser parser("help [COMMAND]", "Lists the commands, or the options of one.");
+  OptionParser parser("help [OPTION...] [TOPIC]",
+                      "Lists the commands, or describes a command, an instruction, a directive or "
+                      "a rule.\nA pattern such as 'v_mfma*bf16' lists all that match.");
+  help::Query query;
   bool man = false;
+  bool json = false;
   std::string output = "-";
+  parser.value("-mcpu", "ID", "The processor to describe an instruction for",
+               [&query](const std::string& id) { query.target = Target::from_id(id); });
+  parser.value("-mattr", "+A,-B", "Turn features on or off, such as +wavefrontsize64",
+               [&query](const std::string& list) {
+                 Target(processors().front()).apply_features(list);  // Refuses an unknown name.
+                 query.features += (query.features.empty() ? "" : ",") + list;
+               });
+  parser.flag("--elements", "List the matrix elements in each lane and register",
+              query.has_elements);
+  parser.flag("--json", "Write JSON", json);
   parser.flag("--man", "Write the man page", man);
   parser.value("-o", "FILE", "Where to write, in place of standard output", output);
   const std::vector<std::string> names = parser.parse(arguments);
-  if (names.size() > (man ? 0 : 1)) throw UsageError("expected one command, or --man");
-  if (man) {
-    write_file(output, man_page());
-  } else {
-    write_file(output, names.empty() ? overview() : help_text(command_named(names[0]).describe()));
+  if (names.size() > (man ? 0 : 1)) throw UsageError("expected one topic, or --man");
+  if (names.empty()) {
+    if (json) throw UsageError("--json needs a name, or a pattern such as '*'");
+    write_file(output, man ? man_page() : overview());
+    return 0;
   }
+  query.name = names[0];
+  write_file(output, answer(query, json));
   return 0;
 }
 

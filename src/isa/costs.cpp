@@ -28,6 +28,20 @@ const AluCost& Costs::vector_cost(const Form& form) const {
   return is_wide ? integer_64 : vector;
 }
 
+AluCost Costs::for_wave(const AluCost& cost, unsigned wave_size) const {
+  const unsigned halves = wave_size / native_lanes;
+  return {halves * cost.cycles, cost.latency + (halves - 1) * cost.cycles};
+}
+
+unsigned Costs::matrix_cycles(const Operation& product, unsigned passes) const {
+  const auto& [m, n, k, blocks] = product.matrix;
+  const unsigned products = m * n * k * blocks / (product.is(Qualifier::Sparse) ? 2 : 1);
+  const unsigned cycles = matrix_pass != 0
+                              ? matrix_pass * passes
+                              : products / matrix_rate(bits_of(product.sources[0].element));
+  return std::max(cycles, shortest_matrix);
+}
+
 unsigned Costs::matrix_rate(unsigned bits) const {
   constexpr unsigned kNarrowest = 4;
   return matrix_rates.at(std::countr_zero(bits / kNarrowest));

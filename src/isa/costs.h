@@ -7,6 +7,8 @@
 
 namespace wavesmith {
 
+struct Operation;
+
 struct AluCost {
   unsigned cycles;   ///< For which it occupies the ALU.
   unsigned latency;  ///< From its issue until its result can be read.
@@ -61,8 +63,14 @@ struct Costs {
   /// For an instruction of the vector ALU other than a matrix product.
   const AluCost& vector_cost(const Form& form) const;
 
+  /// The same for a whole wave, which may be wider than the ALU.
+  AluCost for_wave(const AluCost& cost, unsigned wave_size) const;
+
   /// Multiply-adds in a cycle, for a WMMA whose factors have 4, 8, 16 or 32 bits.
   unsigned matrix_rate(unsigned bits) const;
+
+  /// For how long a matrix product occupies its unit. Only an MFMA goes by its passes.
+  unsigned matrix_cycles(const Operation& product, unsigned passes) const;
 
   /// For an access of so many bytes in each lane.
   const BankRule& bank_rule(unsigned bytes, bool writes) const;

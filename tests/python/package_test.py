@@ -25,6 +25,16 @@ def command(*arguments, given=b""):
 
 
 class BesideTheCommand(unittest.TestCase):
+    def test_help_gives_what_the_command_does(self):
+        name = "v_wmma_f32_16x16x16_f16"
+        line = ["help", name, "-mcpu=gfx1201", "-mattr=+wavefrontsize64", "--elements"]
+        text = wavesmith.help_text(name, "gfx1201", features="+wavefrontsize64", elements=True)
+        self.assertEqual(text, command(*line).decode())
+        topics = json.loads(command("help", "--json", "wait-*"))["topics"]
+        self.assertEqual(wavesmith.help_topics("wait-*"), topics)
+        with self.assertRaisesRegex(wavesmith.Error, "did you mean 's_nop'"):
+            wavesmith.help_text("s_nopp")
+
     def test_options_of_assemble_give_the_bytes_of_its_flags(self):
         source = ".ifndef N\nN = 1\n.endif\n.globl f\nf: s_mov_b32 s0, N\n.data\n.quad f\n"
         debug = {"debug_info": True, "debug_directory": Path("/src")}

@@ -38,6 +38,7 @@ void generate(const std::string& folder, const std::string& output) {
   write_generated(output + "/operations.inc", operations.constants());
   write_generated(output + "/foldings.inc", operations.foldings());
   write_generated(output + "/expressions.inc", operations.expressions());
+  write_generated(output + "/spellings.inc", spelling_arrays(tables));
   write_generated(output + "/costs.inc", cost_arrays(tables, read_records(folder + "/costs.isa")));
 }
 

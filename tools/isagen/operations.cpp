@@ -292,4 +292,22 @@ std::string Operations::expressions() const {
   return functions_ + steps.definition();
 }
 
+std::string spelling_arrays(const Tables& tables) {
+  Array starts("uint16_t", "kRowTextStarts");
+  std::map<std::string, size_t> start_of;
+  std::string texts;
+  size_t size = 0;
+  for (const Row& row : tables.rows) {
+    const auto [entry, added] = start_of.try_emplace(row.operation.text, size);
+    starts.add(std::to_string(entry->second));
+    if (!added) continue;
+    texts += quote(row.operation.text + "\\0") + '\n';
+    size += row.operation.text.size() + 1;
+  }
+  Array fields("std::string_view", "kFieldNames");
+  for (const std::string& name : tables.vocabulary.fields) fields.add(quote(name));
+  return strformat("constexpr char kRowTexts[] =\n{};\n{}{}", texts, starts.definition(),
+                   fields.definition());
+}
+
 }  // namespace wavesmith::isagen

@@ -32,4 +32,7 @@ class Operations {
   std::string functions_;
 };
 
+/// For src/help/: the operations and the names of the fields, as the tables spell them.
+std::string spelling_arrays(const Tables& tables);
+
 }  // namespace wavesmith::isagen

@@ -28,4 +28,17 @@ struct RuleSet {
 /// state, so waits come first.
 std::span<const RuleSet> rule_sets();
 
+struct RuleDescription {
+  std::string_view name;
+  std::string_view fault;   ///< One sentence on what is wrong,
+  std::string_view remedy;  ///< and one on what to do.
+  std::string_view page;    ///< Of the manual.
+};
+
+/// The rules of `run` too, and "assembly", under which the assembler's messages come.
+std::span<const RuleDescription> rule_descriptions();
+
+/// Null if there is no such rule.
+const RuleDescription* find_description(std::string_view rule);
+
 }  // namespace wavesmith::check

@@ -44,14 +44,14 @@ void price_vector(const Model& model, const Instruction& instruction, Instructio
     const AluCost& own = costs.vector_cost(*form);
     if (own.cycles >= slowest->cycles) slowest = &own;
   }
-  const unsigned halves = model.target.wave_size() / costs.native_lanes;
+  const AluCost whole = costs.for_wave(*slowest, model.target.wave_size());
   cost.alu = Unit::Vector;
-  cost.alu_cycles = halves * slowest->cycles;
-  cost.latency = slowest->latency + (halves - 1) * slowest->cycles;
+  cost.alu_cycles = whole.cycles;
+  cost.latency = whole.latency;
   if (slowest == &costs.transcendental && costs.transcendental_unit) {
     cost.second_alu = Unit::Transcendental;
     cost.second_alu_cycles = cost.alu_cycles;
-    cost.alu_cycles = halves * costs.vector.cycles;
+    cost.alu_cycles = costs.for_wave(costs.vector, model.target.wave_size()).cycles;
   }
   cost.issue = cost.alu_cycles;
 }
@@ -62,14 +62,11 @@ void price_matrix(const Model& model, const Site& site, InstructionCost& cost) {
   const auto& [m, n, k, blocks] = operation.matrix;
   const unsigned products = m * n * k * blocks;
   const unsigned bits = bits_of(operation.sources[0].element);
-  const unsigned cycles =
-      costs.matrix_pass != 0
-          ? costs.matrix_pass * analysis::hazard::passes_of({site.instruction})
-          : products / (operation.is(Qualifier::Sparse) ? 2 : 1) / costs.matrix_rate(bits);
   cost.matrix_operations = 2 * products;
   cost.alu = Unit::Vector;
   cost.second_alu = Unit::Matrix;
-  cost.latency = cost.second_alu_cycles = std::max(cycles, costs.shortest_matrix);
+  cost.latency = cost.second_alu_cycles =
+      costs.matrix_cycles(operation, analysis::hazard::passes_of({site.instruction}));
   const bool runs_beside =
       bits <= costs.beside_matrix_bits || operation.sources[0].element == Element::Xf32;
   cost.issue = cost.alu_cycles = runs_beside ? costs.matrix_issue : cost.latency;
