@@ -4,6 +4,7 @@
 #   make install      install it under PREFIX
 #   make deb          make a Debian package
 #   make example      assemble a kernel, run it and show the result
+#   make vsix         pack the extension for VS Code
 #   make test         run the tests
 #   make sanitize     run them under ASan and UBSan
 #   make fuzz         run each fuzz target for ten minutes
@@ -28,7 +29,7 @@ CONFIGURE = cmake -S . -B $(BUILD) -DWAVESMITH_WERROR=$(WERROR) --log-level=WARN
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 TEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: program everything installable install deb example test sanitize fuzz lint
+.PHONY: program everything installable install deb example vsix test sanitize fuzz lint
 .PHONY: llvm corpus conformance bench clean
 .NOTPARALLEL:
 
@@ -55,6 +56,10 @@ deb: installable
 
 example: program
 	examples/run_saxpy.sh $(PROGRAM) $(BUILD)
+
+vsix:
+	@command -v npm >/dev/null || scripts/install-packages npm
+	cd editors/vscode && npm ci --no-audit --no-fund && npm test && npm run package
 
 test: everything
 	$(TEST)
@@ -119,6 +124,7 @@ bench: program corpus
 	python3 -m bench.speed $(PROGRAM)
 	python3 -m bench.library $(PROGRAM)
 	python3 -m bench.checker $(PROGRAM)
+	python3 -m bench.editor $(PROGRAM)
 	python3 -m bench.batch $(PROGRAM)
 	python3 -m bench.names $(PROGRAM)
 	python3 -m bench.scaling $(PROGRAM)

@@ -49,7 +49,8 @@ endforeach()
 
 install(FILES README.md DESTINATION ${doc})
 install(FILES LICENSE DESTINATION ${doc} RENAME copyright)
-install(DIRECTORY docs examples DESTINATION ${doc} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY docs editors examples DESTINATION ${doc}
+        PATTERN __pycache__ EXCLUDE PATTERN node_modules EXCLUDE)
 # The licences of the libraries that are compiled in.
 get_property(packages GLOBAL PROPERTY wavesmith_packages)
 foreach(package ${packages})

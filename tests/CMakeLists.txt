@@ -84,3 +84,13 @@ add_test(NAME Chains COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}
 set_tests_properties(Chains PROPERTIES COST 200)
 add_test(NAME HelpTopics COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/help_test.py
                                  $<TARGET_FILE:wavesmith>)
+add_test(NAME LanguageServer WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND Python3::Interpreter -B -m tests.lsp.server_test $<TARGET_FILE:wavesmith>)
+add_test(NAME LanguageFeatures WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND Python3::Interpreter -B -m tests.lsp.features_test $<TARGET_FILE:wavesmith>)
+find_program(NEOVIM nvim)
+add_test(NAME Neovim WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND ${CMAKE_COMMAND} -E env WAVESMITH=$<TARGET_FILE:wavesmith>
+                 XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR} XDG_STATE_HOME=${CMAKE_CURRENT_BINARY_DIR}
+                 nvim --headless -u NONE -i NONE -n -c "luafile tests/neovim_test.lua")
+set_tests_properties(Neovim PROPERTIES DISABLED $<NOT:$<BOOL:${NEOVIM}>> TIMEOUT 300)

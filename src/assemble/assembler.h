@@ -57,6 +57,7 @@ class Extension {
   virtual void on_instruction(const char* /*where*/, const ParsedInstruction& /*parsed*/) {}
   virtual void on_names(const lower::PlacedNames& /*names*/) {}  ///< Of the next instruction.
   virtual void on_label(const char* /*where*/, Symbol& /*label*/) {}
+  virtual void on_assignment(const char* /*where*/, Symbol& /*symbol*/) {}  ///< Just after it.
   virtual void on_function(const char* /*where*/, Symbol& /*name*/, Convention /*convention*/) {}
   virtual void on_call(Convention /*callee*/) {}  ///< The next instruction is that of a `call`.
 };

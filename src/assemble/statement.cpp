@@ -86,7 +86,12 @@ Symbol& Assembler::define_label(Symbol& symbol, const char* where) {
 void Assembler::read_assignment(std::string_view name, Cursor& cursor, bool redefinable) {
   const Value value = parse_value(cursor);
   cursor.expect_end();
-  if (name != ".") return assign(expressions_.symbol_spelled(name), value, redefinable);
+  if (name != ".") {
+    assign(expressions_.symbol_spelled(name), value, redefinable);
+    for (Extension* watcher : watchers_)
+      watcher->on_assignment(statement(), expressions_.symbol(name));
+    return;
+  }
   output_.advance_to(value, {}, statement());
   if (listing_) listing_->directive(".org", expression_text(value));
 }

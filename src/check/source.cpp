@@ -37,10 +37,14 @@ class SourceChecker final : public assemble::Extension {
     assembler.watch(*this);
   }
 
-  void report_to(SourceOutcome& outcome, const Options& options) {
+  void report_to(SourceOutcome& outcome, const Options& options, const std::stop_token& stop) {
+    stop_ = stop;
     outcome_ = &outcome;
     options_ = &options;
   }
+
+  void on_statement(const char* /*where*/) override { give_up_if_stopped(); }
+  void on_assignment(const char* /*where*/, Symbol& /*symbol*/) override { give_up_if_stopped(); }
 
   void on_instruction(const char* where, const ParsedInstruction& parsed) override {
     const FixupKind fixup = parsed.fixup.kind;
@@ -62,6 +66,7 @@ class SourceChecker final : public assemble::Extension {
 
   void finish(elf::Object& object) override {
     if (!assembler_.has_target()) return;
+    give_up_if_stopped();
     outcome_->target = assembler_.target();
     if (!std::ranges::is_sorted(statements_, {}, &Statement::position)) {
       std::ranges::stable_sort(statements_, {}, &Statement::position);
@@ -80,6 +85,10 @@ class SourceChecker final : public assemble::Extension {
   }
 
  private:
+  void give_up_if_stopped() const {
+    if (stop_.stop_requested()) throw FatalError(nullptr, "the check was cancelled");
+  }
+
   /// True for `s_branch 3`, but not for `s_branch 3f`.
   static bool has_number_for_label(const char* where) {
     std::string_view text(where, std::strcspn(where, ";/\n"));
@@ -202,6 +211,7 @@ class SourceChecker final : public assemble::Extension {
   const assemble::DeclarationPlaces& declarations_;
   SourceOutcome* outcome_ = nullptr;
   const Options* options_ = nullptr;
+  std::stop_token stop_;
   std::vector<Statement> statements_;
   lower::PlacedNames next_names_;
   std::vector<int> rigid_;  ///< For each statement, how many fixed offsets span its start.
@@ -212,10 +222,10 @@ class SourceChecker final : public assemble::Extension {
 }  // namespace
 
 SourceOutcome check_source(const InputFile& source, const assemble::Options& assembly,
-                           const Options& options) {
+                           const Options& options, const std::stop_token& stop) {
   SourceOutcome outcome;
   outcome.assembly = assemble::assemble(source, assembly, [&](Assembler& assembler) {
-    assembler.install<SourceChecker>().report_to(outcome, options);
+    assembler.install<SourceChecker>().report_to(outcome, options, stop);
   });
   return outcome;
 }

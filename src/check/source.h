@@ -2,6 +2,8 @@
 // back to its source line.
 #pragma once
 
+#include <stop_token>
+
 #include "assemble/assemble.h"
 #include "check/check.h"
 
@@ -28,8 +30,9 @@ size_t statement_start(std::string_view line, uint32_t column);
 /// The indent for the later lines of an insertion, given the text before the first.
 std::string_view indent_after(std::string_view lead);
 
+/// Another thread may ask it to stop early, and the outcome is then a failure.
 SourceOutcome check_source(const InputFile& source, const assemble::Options& assembly,
-                           const Options& options = {});
+                           const Options& options = {}, const std::stop_token& stop = {});
 
 struct Repair {
   std::string text;

@@ -20,6 +20,7 @@ constexpr Command kCommands[] = {
     {"extract", run_extract, "Unpack the code objects of a fat binary"},
     {"bundle", run_bundle, "Pack code objects into an offload bundle"},
     {"replace", run_replace, "Put a rebuilt code object into a copy of a fat binary"},
+    {"lsp", run_lsp, "Serve an editor, by the Language Server Protocol"},
     {"completion", run_completion, "Write a completion script for bash, zsh or fish"},
     {"help", run_help, "Describe a command, an instruction, a directive or a rule"},
 };

@@ -19,6 +19,7 @@ int run_extract(Arguments arguments);
 int run_help(Arguments arguments);
 int run_link(Arguments arguments);
 int run_info(Arguments arguments);
+int run_lsp(Arguments arguments);
 int run_mc(Arguments arguments);
 int run_replace(Arguments arguments);
 int run_report(Arguments arguments);

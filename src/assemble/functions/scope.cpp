@@ -111,6 +111,8 @@ void Scope::declare_lds(std::string_view name, uint32_t offset) {
   as_.assign(symbol, {offset});
   lds_symbols_.insert(symbol.name);
   own_lds_.insert(symbol.name);
+  for (Extension* watcher : as_.watchers())
+    watcher->on_assignment(name.data(), as_.expressions().symbol(name));
 }
 
 void Scope::require_writable(Index element, const char* where) const {
