@@ -20,7 +20,8 @@ class Code {
 
   const std::optional<InputFile>& source() const { return source_; }
 
-  std::vector<container::Member> members(container::WalkOptions options, Result& result) const {
+  std::vector<container::Member> members(const container::WalkOptions& options,
+                                         Result& result) const {
     std::vector<container::Member> found;
     const auto keep = [&](const container::Member& member) -> Delivery {
       return [&found, member] { found.push_back(member); };

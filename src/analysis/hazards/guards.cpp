@@ -32,15 +32,16 @@ void add_gfx125_guards(const Function& function, Index index, std::vector<Missin
   const auto waits_for_sources = [&](const Step& other) {
     return kinds_of(function, other).has(Kind::VmVsrcZero);
   };
-  if (reads_status(step) && !(follows(function, index, Opcode::SWaitcntDepctr) &&
-                              function.steps[index - 1].instruction.get(Field::Simm16) == 0)) {
-    missing.push_back({index, Guard::StatusRead});
-  }
-  if (sets_mode(step) &&
-      !(follows(function, index, Opcode::VNop) && follows(function, index, Opcode::VNop, 2))) {
-    missing.push_back({index, Guard::ModeWrite});
-  }
-  if (step.opcode() == kArrival && !(index > 0 && waits_for_sources(function.steps[index - 1]))) {
+  const auto follows_full_wait = [&] {
+    return follows(function, index, Opcode::SWaitcntDepctr) &&
+           function.steps[index - 1].instruction.get(Field::Simm16) == 0;
+  };
+  const auto follows_two_nops = [&] {
+    return follows(function, index, Opcode::VNop) && follows(function, index, Opcode::VNop, 2);
+  };
+  if (reads_status(step) && !follows_full_wait()) missing.push_back({index, Guard::StatusRead});
+  if (sets_mode(step) && !follows_two_nops()) missing.push_back({index, Guard::ModeWrite});
+  if (step.opcode() == kArrival && (index == 0 || !waits_for_sources(function.steps[index - 1]))) {
     missing.push_back({index, Guard::BeforeArrival});
   }
   if (follows(function, index, kArrival) && !waits_for_sources(step)) {

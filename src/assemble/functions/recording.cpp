@@ -77,8 +77,9 @@ void Recording::emit(const Run& run) {
   for (const Item& item : run.items) {
     ParsedInstruction parsed{item.instruction, item.fixup};
     if (parsed.fixup.where == nullptr) parsed.fixup.where = item.where;
-    for (Extension* watcher : as_.watchers()) {
-      if (item.callee) watcher->on_call(*item.callee);
+    if (item.callee) {
+      const Convention callee = *item.callee;
+      for (Extension* watcher : as_.watchers()) watcher->on_call(callee);
     }
     as_.emit_lowered(run.target, item.where, parsed,
                      shows_names ? names_in(*outline, item) : lower::PlacedNames());

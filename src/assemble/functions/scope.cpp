@@ -7,8 +7,6 @@
 
 namespace wavesmith::assemble::functions {
 
-using lower::kNoIndex;
-
 bool Scope::is_constant(std::string_view name) const {
   const Symbol* symbol = as_.expressions().find_spelled(name);
   return symbol != nullptr &&
