@@ -21,11 +21,13 @@ void test_writers(const Node& root) {
 void test_quick_reader(std::string_view text) {
   const std::optional<Document> quick = read_compiler_yaml(text);
   if (!quick) return;
-  // A comment sends the same document to libyaml.
-  const std::string commented = std::string(text) + "#\n";
   Document slow;
-  require(attempt([&] { slow = from_yaml(commented); }), "libyaml takes what is read quickly");
+  require(attempt([&] { slow = from_any_yaml(text); }), "libyaml takes what is read quickly");
   require(to_msgpack(slow.root) == to_msgpack(quick->root), "both YAML readers agree");
+  const std::optional<ByteBuffer> packed = pack_hsa_metadata(slow.keep(text, kYamlPadding));
+  if (!packed) return;
+  require(attempt([&] { check_hsa_metadata(slow.root); }), "the schema allows what is packed");
+  require(std::ranges::equal(packed->view(), to_msgpack(slow.root)), "a tree gives the same note");
 }
 
 void test_pal(PalMetadata& pal) {

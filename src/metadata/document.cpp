@@ -77,11 +77,12 @@ const Node* Node::sort_entries() {
   return std::less{}(twin[0].key.where, twin[1].key.where) ? &twin[1].key : &twin[0].key;
 }
 
-std::string_view Document::keep(std::string_view text) {
+std::string_view Document::keep(std::string_view text, size_t padding) {
   if (text.empty()) return {};
   if (!strings_) strings_ = std::make_unique<std::pmr::monotonic_buffer_resource>();
-  auto* const copy = static_cast<char*>(strings_->allocate(text.size(), 1));
+  auto* const copy = static_cast<char*>(strings_->allocate(text.size() + padding, 1));
   text.copy(copy, text.size());
+  std::fill_n(copy + text.size(), padding, '\0');
   return {copy, text.size()};
 }
 

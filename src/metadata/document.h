@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "support/bytes.h"
+#include "support/byte_buffer.h"
 
 namespace wavesmith::metadata {
 
@@ -77,8 +77,8 @@ inline Node& Node::at(std::string_view key) { return at(string(key)); }
 
 class Document {
  public:
-  /// A copy that lasts as long as the document.
-  std::string_view keep(std::string_view text);
+  /// A copy that lasts as long as the document, followed by `padding` zeros.
+  std::string_view keep(std::string_view text, size_t padding = 0);
 
   Node root;
 
@@ -88,6 +88,10 @@ class Document {
 
 /// With the bytes that LLVM writes: each value in its shortest form.
 Bytes to_msgpack(const Node& root);
+void append_msgpack(ByteBuffer& out, const Node& node);
+
+/// What precedes the items of an array or the entries of a map.
+void append_msgpack_header(ByteBuffer& out, Kind kind, size_t count);
 
 /// Strings point into `bytes`. Every map leaves out `unwanted_key`: ".args" is most of an HSA note.
 /// Throws Error.

@@ -1,6 +1,7 @@
 // The two HSA schemas.
 #include "metadata/hsa.h"
 
+#include "metadata/compiler_yaml.h"
 #include "metadata/schema.h"
 #include "metadata/yaml.h"
 
@@ -13,7 +14,7 @@ constexpr Kind kInteger = Kind::Unsigned;
 constexpr Kind kString = Kind::String;
 constexpr Kind kBoolean = Kind::Boolean;
 
-constexpr Key choice(std::string_view name, Need need, std::string_view choices) {
+constexpr Key choice(std::string_view name, Need need, std::span<const std::string_view> choices) {
   return {name, kString, need, One, choices};
 }
 
@@ -33,25 +34,51 @@ constexpr Key sized(std::string_view name, uint8_t width, Need need = Optional, 
 
 // Code object v3 and later. The runtime ignores keys that it does not know, so they are allowed.
 
-constexpr std::string_view kAccess = "read_only|write_only|read_write";
+constexpr std::string_view kAccess[] = {"read_only", "write_only", "read_write"};
+constexpr std::string_view kValueKinds[] = {"by_value",
+                                            "global_buffer",
+                                            "dynamic_shared_pointer",
+                                            "sampler",
+                                            "image",
+                                            "pipe",
+                                            "queue",
+                                            "hidden_block_count_x",
+                                            "hidden_block_count_y",
+                                            "hidden_block_count_z",
+                                            "hidden_group_size_x",
+                                            "hidden_group_size_y",
+                                            "hidden_group_size_z",
+                                            "hidden_remainder_x",
+                                            "hidden_remainder_y",
+                                            "hidden_remainder_z",
+                                            "hidden_global_offset_x",
+                                            "hidden_global_offset_y",
+                                            "hidden_global_offset_z",
+                                            "hidden_grid_dims",
+                                            "hidden_none",
+                                            "hidden_printf_buffer",
+                                            "hidden_hostcall_buffer",
+                                            "hidden_heap_v1",
+                                            "hidden_default_queue",
+                                            "hidden_completion_action",
+                                            "hidden_multigrid_sync_arg",
+                                            "hidden_dynamic_lds_size",
+                                            "hidden_private_base",
+                                            "hidden_shared_base",
+                                            "hidden_queue_ptr"};
+constexpr std::string_view kAddressSpaces[] = {"private", "global",  "constant",
+                                               "local",   "generic", "region"};
+constexpr std::string_view kLanguages[] = {"OpenCL C", "OpenCL C++", "HCC",
+                                           "HIP",      "OpenMP",     "Assembler"};
 
 constexpr Key kArgument[] = {
     {".name", kString},
     {".type_name", kString},
     {".size", kInteger, Required},
     {".offset", kInteger, Required},
-    choice(".value_kind", Required,
-           "by_value|global_buffer|dynamic_shared_pointer|sampler|image|pipe|queue|"
-           "hidden_block_count_x|hidden_block_count_y|hidden_block_count_z|"
-           "hidden_group_size_x|hidden_group_size_y|hidden_group_size_z|"
-           "hidden_remainder_x|hidden_remainder_y|hidden_remainder_z|"
-           "hidden_global_offset_x|hidden_global_offset_y|hidden_global_offset_z|"
-           "hidden_grid_dims|hidden_none|hidden_printf_buffer|hidden_hostcall_buffer|"
-           "hidden_heap_v1|hidden_default_queue|hidden_completion_action|"
-           "hidden_multigrid_sync_arg|hidden_dynamic_lds_size|hidden_private_base|"
-           "hidden_shared_base|hidden_queue_ptr"),
+    choice(".value_kind", Required, kValueKinds),
     {".pointee_align", kInteger},
-    choice(".address_space", Optional, "private|global|constant|local|generic|region"),
+    choice(".address_space", Optional, kAddressSpaces),
     choice(".access", Optional, kAccess),
     choice(".actual_access", Optional, kAccess),
     {".is_const", kBoolean},
@@ -63,7 +90,7 @@ constexpr Key kArgument[] = {
 constexpr Key kKernel[] = {
     {".name", kString, Required},
     {".symbol", kString, Required},
-    choice(".language", Optional, "OpenCL C|OpenCL C++|HCC|HIP|OpenMP|Assembler"),
+    choice(".language", Optional, kLanguages),
     {".language_version", kInteger, Optional, Two},
     maps(".args", Optional, Many, kArgument),
     {".reqd_workgroup_size", kInteger, Optional, Three},
@@ -98,7 +125,27 @@ constexpr Key kRoot[] = {
 
 // Code object v2, in the order in which the note has them.
 
-constexpr std::string_view kV2Access = "Default|ReadOnly|WriteOnly|ReadWrite";
+constexpr std::string_view kV2Access[] = {"Default", "ReadOnly", "WriteOnly", "ReadWrite"};
+constexpr std::string_view kV2ValueKinds[] = {"ByValue",
+                                              "GlobalBuffer",
+                                              "DynamicSharedPointer",
+                                              "Sampler",
+                                              "Image",
+                                              "Pipe",
+                                              "Queue",
+                                              "HiddenGlobalOffsetX",
+                                              "HiddenGlobalOffsetY",
+                                              "HiddenGlobalOffsetZ",
+                                              "HiddenNone",
+                                              "HiddenPrintfBuffer",
+                                              "HiddenHostcallBuffer",
+                                              "HiddenDefaultQueue",
+                                              "HiddenCompletionAction",
+                                              "HiddenMultiGridSyncArg"};
+constexpr std::string_view kV2ValueTypes[] = {"Struct", "I8",  "U8",  "I16", "U16", "F16",
+                                              "I32",    "U32", "F32", "I64", "U64", "F64"};
+constexpr std::string_view kV2AddressSpaces[] = {"Private", "Global",  "Constant",
+                                                 "Local",   "Generic", "Region"};
 constexpr std::string_view kV2Obsolete = "ValueType";
 constexpr uint64_t kNoRegister = UINT16_MAX;
 
@@ -114,14 +161,10 @@ constexpr Key kV2Argument[] = {
     {"TypeName", kString},
     sized("Size", 32, Required),
     sized("Align", 32, Required),
-    choice("ValueKind", Required,
-           "ByValue|GlobalBuffer|DynamicSharedPointer|Sampler|Image|Pipe|Queue|"
-           "HiddenGlobalOffsetX|HiddenGlobalOffsetY|HiddenGlobalOffsetZ|HiddenNone|"
-           "HiddenPrintfBuffer|HiddenHostcallBuffer|HiddenDefaultQueue|HiddenCompletionAction|"
-           "HiddenMultiGridSyncArg"),
-    choice(kV2Obsolete, Optional, "Struct|I8|U8|I16|U16|F16|I32|U32|F32|I64|U64|F64"),
+    choice("ValueKind", Required, kV2ValueKinds),
+    choice(kV2Obsolete, Optional, kV2ValueTypes),
     sized("PointeeAlign", 32),
-    choice("AddrSpaceQual", Optional, "Private|Global|Constant|Local|Generic|Region"),
+    choice("AddrSpaceQual", Optional, kV2AddressSpaces),
     choice("AccQual", Optional, kV2Access),
     choice("ActualAccQual", Optional, kV2Access),
     {"IsConst", kBoolean},
@@ -227,6 +270,10 @@ Document read_hsa_metadata(std::string_view yaml) {
   Document document = read(yaml, kRoot, {});
   check_hsa_metadata(document.root);
   return document;
+}
+
+std::optional<ByteBuffer> pack_hsa_metadata(std::string_view yaml) {
+  return pack_compiler_yaml(yaml, kRoot);
 }
 
 Document read_hsa_v2_metadata(std::string_view yaml) {

@@ -10,9 +10,12 @@
 namespace wavesmith::metadata {
 namespace {
 
-int append_to_bytes(void* bytes, const char* data, size_t size) {
-  append(*static_cast<Bytes*>(bytes), as_bytes({data, size}));
-  return 0;
+msgpack_packer packer_for(ByteBuffer& out) {
+  const auto write = [](void* buffer, const char* data, size_t size) {
+    static_cast<ByteBuffer*>(buffer)->append(as_bytes({data, size}));
+    return 0;
+  };
+  return {&out, write};
 }
 
 /// LLVM narrows whatever lies in the range of a float, even if that loses precision.
@@ -51,50 +54,62 @@ void pack(msgpack_packer* packer, const Node& node) {
   }
 }
 
-Node convert(const msgpack_object& object, std::string_view unwanted_key) {
+/// Fills a node that is nil, where it lies.
+void convert(const msgpack_object& object, std::string_view unwanted_key, Node& node) {
   const msgpack_object_union& via = object.via;
-  Node node;
+  const auto set = [&](Kind kind, uint64_t bits, std::string_view text = {}) {
+    node.kind = kind;
+    node.bits = bits;
+    node.text = text;
+  };
   switch (object.type) {
-    case MSGPACK_OBJECT_NIL: return node;
-    case MSGPACK_OBJECT_BOOLEAN: return Node::boolean(via.boolean);
-    case MSGPACK_OBJECT_POSITIVE_INTEGER: return Node::integer(via.u64);
-    case MSGPACK_OBJECT_NEGATIVE_INTEGER: return {.kind = Kind::Negative, .bits = via.u64};
+    case MSGPACK_OBJECT_NIL: return;
+    case MSGPACK_OBJECT_BOOLEAN: return set(Kind::Boolean, via.boolean ? 1 : 0);
+    case MSGPACK_OBJECT_POSITIVE_INTEGER: return set(Kind::Unsigned, via.u64);
+    case MSGPACK_OBJECT_NEGATIVE_INTEGER: return set(Kind::Negative, via.u64);
     case MSGPACK_OBJECT_FLOAT32:
-    case MSGPACK_OBJECT_FLOAT64: return Node::real(via.f64);
-    case MSGPACK_OBJECT_STR: return Node::string({via.str.ptr, via.str.size});
-    case MSGPACK_OBJECT_BIN: return {.kind = Kind::Binary, .text = {via.bin.ptr, via.bin.size}};
+    case MSGPACK_OBJECT_FLOAT64: return set(Kind::Float, std::bit_cast<uint64_t>(via.f64));
+    case MSGPACK_OBJECT_STR: return set(Kind::String, 0, {via.str.ptr, via.str.size});
+    case MSGPACK_OBJECT_BIN: return set(Kind::Binary, 0, {via.bin.ptr, via.bin.size});
     case MSGPACK_OBJECT_ARRAY:
       node.kind = Kind::Array;
-      node.items.reserve(via.array.size);
-      for (const auto& item : std::span(via.array.ptr, via.array.size)) {
-        node.items.push_back(convert(item, unwanted_key));
+      node.items.resize(via.array.size);
+      for (size_t i = 0; i < via.array.size; ++i) {
+        convert(via.array.ptr[i], unwanted_key, node.items[i]);
       }
-      return node;
+      return;
     case MSGPACK_OBJECT_MAP:
       node.kind = Kind::Map;
       node.entries.reserve(via.map.size);
       for (const auto& entry : std::span(via.map.ptr, via.map.size)) {
-        Node key = convert(entry.key, {});
+        auto& [key, value] = node.entries.emplace_back();
+        convert(entry.key, {}, key);
         if (!key.is_scalar()) fail("the metadata has a key that is a collection");
-        if (!unwanted_key.empty() && key.text == unwanted_key) continue;
-        node.entries.push_back({std::move(key), convert(entry.val, unwanted_key)});
+        const bool is_unwanted = !unwanted_key.empty() && key.text == unwanted_key;
+        is_unwanted ? node.entries.pop_back() : convert(entry.val, unwanted_key, value);
       }
       node.sort_entries();
-      return node;
+      return;
     default: fail("the metadata has a value of a MessagePack extension type");
   }
 }
 
 }  // namespace
 
+void append_msgpack(ByteBuffer& out, const Node& node) {
+  msgpack_packer packer = packer_for(out);
+  pack(&packer, node);
+}
+
+void append_msgpack_header(ByteBuffer& out, Kind kind, size_t count) {
+  msgpack_packer packer = packer_for(out);
+  (kind == Kind::Map ? msgpack_pack_map : msgpack_pack_array)(&packer, count);
+}
+
 Bytes to_msgpack(const Node& root) {
-  constexpr size_t kTypicalSize = 1024;
-  Bytes bytes;
-  bytes.reserve(kTypicalSize);
-  msgpack_packer packer;
-  msgpack_packer_init(&packer, &bytes, append_to_bytes);
-  pack(&packer, root);
-  return bytes;
+  ByteBuffer out;
+  append_msgpack(out, root);
+  return {out.data(), out.data() + out.size()};
 }
 
 Document from_msgpack(ByteView bytes, std::string_view unwanted_key) {
@@ -110,7 +125,7 @@ Document from_msgpack(ByteView bytes, std::string_view unwanted_key) {
          status == MSGPACK_UNPACK_CONTINUE ? "cut short" : "corrupt or nested too deeply", offset);
   }
   Document document;
-  document.root = convert(unpacked.data, unwanted_key);
+  convert(unpacked.data, unwanted_key, document.root);
   return document;
 }
 

@@ -11,20 +11,15 @@
 namespace wavesmith::metadata {
 namespace {
 
-std::string_view take_choice(std::string_view& rest) {
-  const std::string_view choice = rest.substr(0, rest.find('|'));
-  rest.remove_prefix(std::min(rest.size(), choice.size() + 1));
-  return choice;
-}
-
-void check_choice(const Node& node, const Key& key) {
-  for (std::string_view rest = key.choices; !rest.empty();) {
-    if (take_choice(rest) == node.text) return;
-  }
+[[noreturn]] void refuse_choice(const Node& node, const Key& key) {
   NearestName nearest(node.text);
-  for (std::string_view rest = key.choices; !rest.empty();) nearest.consider(take_choice(rest));
+  std::string all;
+  for (const std::string_view choice : key.choices) {
+    nearest.consider(choice);
+    all.append(all.empty() ? "" : "|").append(choice);
+  }
   fail_at(node.where, "'{}' is not a value of {}{}", node.text, key.name,
-          nearest.best().empty() ? strformat("; it takes {}", key.choices) : nearest.hint());
+          nearest.best().empty() ? "; it takes " + all : nearest.hint());
 }
 
 void check_value(Node& node, const Key& key, UnknownKeys unknown) {
@@ -34,7 +29,7 @@ void check_value(Node& node, const Key& key, UnknownKeys unknown) {
       fail_at(node.where, "{} must be a string", key.name);
     }
     node.kind = Kind::String;
-    if (!key.choices.empty()) check_choice(node, key);
+    if (!key.allows(node.text)) refuse_choice(node, key);
     return;
   }
   if (node.kind == Kind::String) {
@@ -46,7 +41,7 @@ void check_value(Node& node, const Key& key, UnknownKeys unknown) {
     if (node.kind != Kind::Boolean) fail_at(node.where, "{} must be true or false", key.name);
   } else if (!node.is_integer()) {
     fail_at(node.where, "{} must be an integer", key.name);
-  } else if (key.width != 0 && (node.kind == Kind::Negative || node.bits > low_mask(key.width))) {
+  } else if (!key.has_room_for(node)) {
     fail_at(node.where, "{} must be from 0 to {}", key.name, low_mask(key.width));
   }
 }
@@ -54,7 +49,7 @@ void check_value(Node& node, const Key& key, UnknownKeys unknown) {
 void check_values(Node& node, const Key& key, UnknownKeys unknown) {
   if (key.count == Count::One) return check_value(node, key, unknown);
   if (node.kind != Kind::Array) fail_at(node.where, "{} must be a list", key.name);
-  if (key.count != Count::Many && node.items.size() != static_cast<size_t>(key.count)) {
+  if (!key.allows_count(node.items.size())) {
     fail_at(node.where, "{} must have {} items, not {}", key.name, static_cast<size_t>(key.count),
             node.items.size());
   }
@@ -72,7 +67,7 @@ void check_values(Node& node, const Key& key, UnknownKeys unknown) {
                                  const Key& missing) {
   NearestName nearest(missing.name);
   for (const Entry& entry : map.entries) {
-    if (std::ranges::count(keys, entry.key.text, &Key::name) == 0) nearest.consider(entry.key.text);
+    if (find_key(keys, entry.key.text) == nullptr) nearest.consider(entry.key.text);
   }
   if (!nearest.best().empty()) {
     for (const Entry& entry : map.entries) {
@@ -86,7 +81,7 @@ void check_values(Node& node, const Key& key, UnknownKeys unknown) {
 
 void evaluate_if_expression(Node& value, Kind kind, const Evaluator& evaluate) {
   for (Node& item : value.items) evaluate_if_expression(item, kind, evaluate);
-  if (value.kind == Kind::String && infer_scalar(value.text).kind == Kind::String) {
+  if (value.kind == Kind::String && stands_for_itself(value.text)) {
     evaluate(value, kind);
   }
 }
@@ -95,8 +90,8 @@ void evaluate_expressions(Node& map, std::span<const Key> keys, const Evaluator&
   for (Node& item : map.items) evaluate_expressions(item, keys, evaluate);
   for (auto& [name, value] : map.entries) {
     if (value.is_scalar() && value.kind != Kind::String) continue;
-    const auto key = std::ranges::find(keys, name.text, &Key::name);
-    if (key == keys.end() || key->kind == Kind::String) continue;
+    const Key* key = find_key(keys, name.text);
+    if (key == nullptr || key->kind == Kind::String) continue;
     key->kind == Kind::Map ? evaluate_expressions(value, key->keys, evaluate)
                            : evaluate_if_expression(value, key->kind, evaluate);
   }
@@ -107,9 +102,8 @@ void apply_schema(Node& map, std::string_view owner, std::span<const Key> keys,
   if (map.kind != Kind::Map) fail_at(map.where, "expected keys and values in {}", owner);
   uint64_t seen = 0;
   for (Entry& entry : map.entries) {
-    const auto key = std::ranges::find(keys, entry.key.text, &Key::name);
-    if (key != keys.end()) {
-      seen |= uint64_t{1} << (key - keys.begin());
+    if (const Key* key = find_key(keys, entry.key.text)) {
+      seen |= uint64_t{1} << (key - keys.data());
       check_values(entry.value, *key, unknown);
     } else if (unknown == UnknownKeys::Refused) {
       refuse_unknown(entry.key, owner, keys);

@@ -1,11 +1,13 @@
 // Checks a document against a table of its keys.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 
 #include "metadata/document.h"
 #include "metadata/yaml.h"
+#include "support/bits.h"
 
 namespace wavesmith::metadata {
 
@@ -19,11 +21,29 @@ struct Key {
   Kind kind;  ///< Unsigned stands for any integer.
   Need need = Need::Optional;
   Count count = Count::One;
-  std::string_view choices;   ///< Of a string, if not empty: what it may be, between bars.
-  std::span<const Key> keys;  ///< Of a map.
-  uint8_t width = 0;          ///< Of an integer, if not zero: the unsigned bits that hold it.
-  uint64_t omitted = 0;       ///< In v2, the number that is left out when optional.
+  std::span<const std::string_view> choices;  ///< Of a string, if not empty: what it may be.
+  std::span<const Key> keys;                  ///< Of a map.
+  uint8_t width = 0;     ///< Of an integer, if not zero: the unsigned bits that hold it.
+  uint64_t omitted = 0;  ///< In v2, the number that is left out when optional.
+
+  bool allows(std::string_view text) const {
+    return choices.empty() || std::ranges::find(choices, text) != choices.end();
+  }
+  bool allows_count(size_t items) const {
+    return count == Count::Many || items == static_cast<size_t>(count);
+  }
+  bool has_room_for(const Node& integer) const {
+    return width == 0 || (integer.kind != Kind::Negative && integer.bits <= low_mask(width));
+  }
 };
+
+/// Null if there is none of this name.
+inline const Key* find_key(std::span<const Key> keys, std::string_view name) {
+  for (const Key& key : keys) {
+    if (key.name == name) return &key;
+  }
+  return nullptr;
+}
 
 enum class UnknownKeys : uint8_t { Allowed, Refused };
 

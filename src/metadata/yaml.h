@@ -18,9 +18,15 @@ using Evaluator = std::function<void(Node& scalar, Kind kind)>;
 /// As `from_yaml`, but an expression may follow the tags !int and !bool.
 Document from_yaml_with_expressions(std::string_view text, const Evaluator& evaluate);
 
+/// The same by libyaml alone, without first trying the scanner of compiler_yaml.h.
+Document from_any_yaml(std::string_view text, const Evaluator& evaluate = {});
+
 /// The scalar that untagged text stands for, quoted or not: an integer in C's notation, true or
 /// false, anything that strtod takes whole, or else a string.
 Node infer_scalar(std::string_view text);
+
+/// True if that is a string.
+bool stands_for_itself(std::string_view text);
 
 enum class Radix : uint8_t { Decimal, Hexadecimal };
 

@@ -224,11 +224,19 @@ Node infer_scalar(std::string_view text) {
   return node ? std::move(*node) : Node::string(text);
 }
 
+bool stands_for_itself(std::string_view text) {
+  return may_be_number(text) ? infer_scalar(text).kind == Kind::String : !parse_boolean(text);
+}
+
 Document from_yaml(std::string_view text) { return from_yaml_with_expressions(text, {}); }
 
 Document from_yaml_with_expressions(std::string_view text, const Evaluator& evaluate) {
   std::optional<Document> document = read_compiler_yaml(text);
-  return document ? std::move(*document) : Reader(text, evaluate).read();
+  return document ? std::move(*document) : from_any_yaml(text, evaluate);
+}
+
+Document from_any_yaml(std::string_view text, const Evaluator& evaluate) {
+  return Reader(text, evaluate).read();
 }
 
 }  // namespace wavesmith::metadata

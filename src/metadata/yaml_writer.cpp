@@ -1,6 +1,7 @@
 // Writes YAML with LLVM's layout and quoting. A v2 note holds this very text, which is why
 // libyaml's emitter will not do.
 #include <algorithm>
+#include <array>
 
 #include "metadata/yaml.h"
 #include "support/format.h"
@@ -14,11 +15,17 @@ constexpr size_t kKeyWidth = 16;
 /// An array on one line breaks once it is past this column.
 constexpr size_t kWrapColumn = 70;
 
-bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
+constexpr bool is_one_of(char c, std::string_view set) { return std::ranges::count(set, c) != 0; }
 
-bool is_plain(char c) {
-  return (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z') ||
-         is_one_of(c, "_-^., \t");
+constexpr auto kPlain = [] {
+  std::array<bool, 256> table{};
+  for (const char c : std::string_view("0123456789_-^., \t")) table[c] = true;
+  for (char c = 'a'; c <= 'z'; ++c) table[c] = table[c - 'a' + 'A'] = true;
+  return table;
+}();
+
+bool is_plain(std::string_view text) {
+  return std::ranges::all_of(text, [](uint8_t byte) { return kPlain[byte]; });
 }
 
 bool is_control(char c) { return (c >= 0 && c < ' ' && c != '\t') || c == '\x7f'; }
@@ -29,7 +36,7 @@ bool looks_typed(std::string_view text) {
                                          "TRUE", "false", "False", "FALSE", ".inf",
                                          ".Inf", ".INF",  ".nan",  ".NaN",  ".NAN"};
   if (std::ranges::find(kWords, text) != std::end(kWords)) return true;
-  return is_one_of(text[0], ".0123456789") && infer_scalar(text).kind != Kind::String;
+  return is_one_of(text[0], ".0123456789") && !stands_for_itself(text);
 }
 
 class Writer {
@@ -114,8 +121,8 @@ class Writer {
   }
 
   void put_string(std::string_view text) {
-    if (!v2_ && infer_scalar(text).kind != Kind::String) out_ += "!str ";
-    if (!text.empty() && std::ranges::all_of(text, is_plain) && !is_one_of(text[0], " \t-,") &&
+    if (!v2_ && !stands_for_itself(text)) out_ += "!str ";
+    if (!text.empty() && is_plain(text) && !is_one_of(text[0], " \t-,") &&
         !is_one_of(text.back(), " \t") && !looks_typed(text)) {
       out_ += text;
       return;

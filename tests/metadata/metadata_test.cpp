@@ -2,7 +2,6 @@
 
 #include <random>
 
-#include "metadata/compiler_yaml.h"
 #include "metadata/hsa.h"
 #include "metadata/pal.h"
 #include "metadata/yaml.h"
@@ -90,37 +89,6 @@ TEST(Yaml, GivesAnyStringBack) {
     const std::string yaml = to_yaml(from_msgpack(bytes).root);
     ASSERT_EQ(to_msgpack(from_yaml(yaml).root), bytes) << yaml;
   }
-}
-
-TEST(CompilerYaml, AgreesWithTheGeneralReaderOnAllThatItTakes) {
-  const std::string original = R"(---
-a.b:
-  - .args:
-      - .x:    1
-        .y:    'char*'
-      - - 0x10
-        - two words
-    .empty:    []
-    '0x1 (A)': {}
-z:             -1
-...
-	)";
-  ASSERT_TRUE(read_compiler_yaml(original));
-  constexpr std::string_view kLetters = "  \n\n--::.'#;/a1[]{}\t!";
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
-  int taken = 0;
-  for (int round = 0; round < 20000; ++round) {
-    std::string text = original;
-    for (int edit = 0; edit <= round % 3; ++edit) {
-      text.replace(random() % text.size(), random() % 3, random() % 3,
-                   kLetters[random() % kLetters.size()]);
-    }
-    const std::optional<Document> quick = read_compiler_yaml(text);
-    if (!quick) continue;
-    ++taken;
-    ASSERT_EQ(to_msgpack(quick->root), to_msgpack(from_yaml("; a comment\n" + text).root)) << text;
-  }
-  EXPECT_GT(taken, 1000);
 }
 
 TEST(MessagePack, RefusesWhatIsCutShort) {
