@@ -11,6 +11,7 @@
 #include "check/rules/registry.h"
 #include "program/line_table.h"
 #include "support/error.h"
+#include "support/parallel.h"
 #include "support/spelling.h"
 #include "syntax/instruction_printer.h"
 
@@ -28,6 +29,18 @@ Severity severity_of(Basis basis, Standard standard) {
   return is_error ? Severity::Error : Severity::Warning;
 }
 
+/// Bytes of code that are worth a thread's while.
+constexpr size_t kBatchSize = 8 << 10;
+
+/// All that can be said of a routine without a look at the others.
+struct Examined {
+  Index routine;
+  Function function;
+  analysis::OwnUsage usage;
+  std::vector<Findings> by_pass;  ///< In the order of `rule_sets()`.
+  Findings of_launch;
+};
+
 class ProgramChecker {
  public:
   ProgramChecker(const Program& program, const Options& options)
@@ -44,13 +57,11 @@ class ProgramChecker {
                                     for (Finding& finding : findings)
                                       add(routine, function, std::move(finding));
                                   });
-    for (Index routine = 0; routine < routines_.size(); ++routine) {
-      const Function function = code_.decode(routines_[routine]);
-      outcome_.instructions += function.steps.size();
-      check_code(routine, function);
-      usage.push_back(analysis::measure(function, routine));
-      conventions.visit(routine, function);
-    }
+    examine_all([&](Examined& examined) {
+      add_own_findings(examined);
+      usage.push_back(std::move(examined.usage));
+      conventions.visit(examined.routine, examined.function);
+    });
     conventions.finish();
     check_kernels(analysis::through_callees(usage));
     add_load_faults();
@@ -61,17 +72,39 @@ class ProgramChecker {
   }
 
  private:
-  void check_code(Index routine, const Function& function) {
-    const Subject subject{code_.program(), routines_[routine], function, options_};
-    for (size_t pass = 0; pass < rule_sets().size(); ++pass) {
-      Findings findings;
-      if (const auto check = rule_sets()[pass].check) check(subject, findings);
-      add_cycles(function, findings);
-      for (Finding& finding : findings) add(routine, function, std::move(finding), pass);
+  /// Examines the routines on any thread, and takes them on this one, in their order.
+  void examine_all(const std::function<void(Examined&)>& take) const {
+    const auto batches =
+        batches_of(routines_, kBatchSize, [](const Routine& routine) { return routine.size; });
+    run_in_order(batches.size(), options_.threads, [&](size_t index) -> Delivery {
+      auto results = std::make_shared<std::vector<Examined>>();
+      results->reserve(batches[index].size());
+      for (const Routine& routine : batches[index]) results->push_back(examine(routine));
+      return [&take, results] { std::ranges::for_each(*results, take); };
+    });
+  }
+
+  Examined examine(const Routine& routine) const {
+    Examined examined{static_cast<Index>(&routine - routines_.data()), code_.decode(routine)};
+    const Subject subject{code_.program(), routine, examined.function, options_};
+    examined.by_pass.reserve(rule_sets().size());
+    for (const RuleSet& rules : rule_sets()) {
+      Findings& findings = examined.by_pass.emplace_back();
+      if (rules.check != nullptr) rules.check(subject, findings);
+      add_cycles(examined.function, findings);
     }
-    Findings findings;
-    check_launch(subject, loading_, findings);
-    for (Finding& finding : findings) add(routine, function, std::move(finding));
+    check_launch(subject, loading_, examined.of_launch);
+    examined.usage = analysis::measure(examined.function, examined.routine);
+    return examined;
+  }
+
+  void add_own_findings(Examined& examined) {
+    auto& [routine, function, usage, by_pass, of_launch] = examined;
+    outcome_.instructions += function.steps.size();
+    for (size_t pass = 0; pass < by_pass.size(); ++pass) {
+      for (Finding& finding : by_pass[pass]) add(routine, function, std::move(finding), pass);
+    }
+    for (Finding& finding : of_launch) add(routine, function, std::move(finding));
   }
 
   void add_load_faults() {

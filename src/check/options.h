@@ -25,6 +25,7 @@ struct Options {
   Standard standard = Standard::Amd;
   bool finds_needless = false;     ///< Surplus nops, and waits that are stronger than they must be.
   bool lists_every_place = false;  ///< Hazards with one cause are not folded: see repeats.h.
+  unsigned threads = 1;            ///< For the functions of a code object. 0: one for each core.
 
   /// Adds to `allowed`. Throws Error if it matches no rule of `check` and none of `others`.
   void allow(const std::string& pattern, std::span<const std::string_view> others = {});

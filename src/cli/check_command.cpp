@@ -81,10 +81,10 @@ void check_binary(const InputFile& file, const Request& request, BinaryReader& r
                   const std::function<void(check::CheckedObject)>& take) {
   const auto outlines = request.baseline ? check::Outlines::Yes : check::Outlines::No;
   reader.walk(file, [&](const container::Member& member) -> Delivery {
-    return [&take, object = check_member(file.name(), member, reader.options.selection,
-                                         request.checking, outlines)]() mutable {
-      take(std::move(object));
-    };
+    check::Options options = request.checking;
+    options.threads = member.threads;
+    return [&take, object = check_member(file.name(), member, reader.options.selection, options,
+                                         outlines)]() mutable { take(std::move(object)); };
   });
 }
 
@@ -234,6 +234,7 @@ int run_check(Arguments arguments) {
   if (json || sarif) request.format = json ? Format::Json : Format::Sarif;
   require_consistent(request, paths.size());
   request.assembly = source.settle();
+  request.checking.threads = reader.options.threads;
   request.checking.lists_every_place = request.baseline.has_value();
   if (request.assembly.target) {
     reader.options.selection.targets.push_back(request.assembly.target->id());

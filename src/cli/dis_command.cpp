@@ -1,6 +1,7 @@
 // `dis`: machine code as source that rebuilds it, or as a listing.
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <memory>
 
@@ -58,21 +59,22 @@ bool is_folder(const std::string& path) {
   return path != "-" && stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-/// The members of a fat binary have a thread each, and make their text there. A file that is one
-/// code object has all the threads for its source, and writes its listing as it goes.
-Writer prepare(const Request& request, Program program, const std::string& title, bool is_alone) {
+/// The members of a fat binary make their text on their own threads. A file that is one code object
+/// writes its listing as it goes.
+Writer prepare(const Request& request, Program program, const std::string& title, bool is_alone,
+               unsigned threads) {
   if (request.listing) {
-    Writer list = [&request, title,
+    Writer list = [&request, title, threads,
                    shared = std::make_shared<Program>(std::move(program))](const Sink& sink) {
-      disassemble::write_listing(*shared, title, request.source.wanted, sink);
+      disassemble::write_listing(*shared, title, request.source.wanted, sink, threads);
     };
     if (is_alone) return list;
-    const auto text = std::make_shared<std::string>();
-    list([&](std::string_view part) { *text += part; });
-    return [text](const Sink& sink) { sink(*text); };
+    const auto parts = std::make_shared<std::vector<std::string>>();
+    list([&](std::string_view part) { parts->emplace_back(part); });
+    return [parts](const Sink& sink) { std::ranges::for_each(*parts, sink); };
   }
   disassemble::SourceOptions options = request.source;
-  if (!is_alone) options.threads = 1;
+  options.threads = threads;
   return [title, source = std::make_shared<disassemble::Source>(make_source(program, options))](
              const Sink& sink) {
     sink(source->text);
@@ -96,9 +98,10 @@ int disassemble_members(const Request& request, const InputFile& file, BinaryRea
   std::optional<OutputFile> out;
   reader.walk(file, [&](const container::Member& member) -> Delivery {
     const std::string place = member.place();
-    const Writer writer = prepare(
-        request, Program::read(member.bytes),
-        place.empty() ? file.name() : strformat("{} ({})", file.name(), place), place.empty());
+    const Writer writer =
+        prepare(request, Program::read(member.bytes),
+                place.empty() ? file.name() : strformat("{} ({})", file.name(), place),
+                place.empty(), member.threads);
     if (to_folder) {
       const std::string name = member.file_name(stem, request.listing ? "lst" : "s");
       return [path = request.output + "/" + name, writer] { write_to(path, writer); };
@@ -124,7 +127,6 @@ int run_dis(Arguments arguments) {
                       "as' rebuilds.");
   BinaryReader reader(parser);
   Request request = parse_request(arguments, parser);
-  request.source.threads = reader.options.threads;
   const container::Selection& selection = reader.options.selection;
   if (!selection.kernels.empty()) {
     request.source.wanted = [&](std::string_view name) { return selection.wants_kernel(name); };
@@ -132,7 +134,7 @@ int run_dis(Arguments arguments) {
   const InputFile file = read_input(request.input);
   if (!request.raw_target) return disassemble_members(request, file, reader);
   write_to(request.output, prepare(request, Program::from_code(file.bytes(), *request.raw_target),
-                                   file.name(), true));
+                                   file.name(), true, reader.options.threads));
   return 0;
 }
 

@@ -115,8 +115,8 @@ std::optional<AddressSum> follow_register(unsigned pc, uint64_t anchor, Sweep ah
 
 }  // namespace
 
-bool reads_pc(const Instruction& instruction) {
-  const Opcode opcode = instruction.form->opcode;
+bool reads_pc(const Form& form) {
+  const Opcode opcode = form.opcode;
   return opcode == Opcode::SGetpcB64 || opcode == Opcode::SAddPcI64 ||
          opcode == Opcode::SPrefetchInstPcRel || opcode == Opcode::SPrefetchDataPcRel;
 }

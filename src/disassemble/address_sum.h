@@ -17,7 +17,8 @@ struct AddressSum {
   bool pc_survives = false;      ///< The program counter stays in its register, for other sums.
 };
 
-bool reads_pc(const Instruction& instruction);
+bool reads_pc(const Form& form);
+inline bool reads_pc(const Instruction& instruction) { return reads_pc(*instruction.form); }
 
 /// The sum that begins with an instruction that reads the program counter. `ahead` is just past it.
 std::optional<AddressSum> find_address_sum(const Item& first, Sweep ahead);

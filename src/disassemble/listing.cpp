@@ -10,6 +10,8 @@
 #include "generated/opcodes.h"
 #include "object/kernel_code.h"
 #include "support/hex_digits.h"
+#include "support/parallel.h"
+#include "support/pool.h"
 #include "support/printable.h"
 #include "syntax/stencils.h"
 
@@ -20,6 +22,10 @@ constexpr size_t kCommentColumn = 60;
 constexpr size_t kLongestComment = 128;
 constexpr size_t kShortestSkip = 8;
 constexpr size_t kDataPerLine = 8;
+
+/// Bytes of code. Each thread must learn its own stencils, so less is listed faster by one.
+constexpr size_t kSmallestShared = 1 << 20;
+constexpr size_t kBatchSize = 32 << 10;
 
 constexpr auto kBlanks = [] {
   std::array<char, kCommentColumn> blanks{};
@@ -82,41 +88,70 @@ struct Run {
   const elf::Symbol* symbol = nullptr;
 };
 
+std::vector<Run> split_into_runs(const Program& program, uint32_t section) {
+  std::vector<Run> runs{{0, printable(program.section(section).name)}};
+  for (const elf::Symbol* symbol : program.symbols_in(section)) {
+    if (symbol->value != runs.back().start) runs.push_back({symbol->value});
+    Run& run = runs.back();
+    run.name = printable(symbol->name);
+    run.symbol = symbol;
+    if (symbol->type == STT_NOTYPE && run.label.empty()) run.label = run.name;
+  }
+  return runs;
+}
+
+/// What is listed of one run.
+struct Part {
+  const Run* run;
+  uint64_t end;
+};
+
+std::vector<Part> choose_parts(std::span<const Run> runs, uint64_t section_size,
+                               const SymbolFilter& wanted) {
+  std::vector<Part> parts;
+  bool selected = !wanted;
+  for (size_t i = 0; i < runs.size() && runs[i].start < section_size; ++i) {
+    const Run& run = runs[i];
+    // A plain label belongs to the function before it.
+    if (wanted && run.symbol != nullptr) {
+      selected = wanted(run.symbol->name) || (selected && run.symbol->type == STT_NOTYPE);
+    }
+    const uint64_t end = i + 1 < runs.size() ? runs[i + 1].start : UINT64_MAX;
+    if (selected) parts.push_back({&run, std::min(end, section_size)});
+  }
+  return parts;
+}
+
+/// Each batch but the first starts at a function, since nothing carries over into one.
+std::vector<std::span<const Part>> batches_of_functions(std::span<const Part> parts) {
+  std::vector<std::span<const Part>> batches;
+  size_t first = 0;
+  for (size_t next = 1; next < parts.size(); ++next) {
+    const Run& run = *parts[next].run;
+    if (run.symbol->type != STT_FUNC || run.start - parts[first].run->start < kBatchSize) continue;
+    batches.push_back(parts.subspan(first, next - first));
+    first = next;
+  }
+  batches.push_back(parts.subspan(first));
+  return batches;
+}
+
+/// One for each target.
+using StencilSets = std::deque<Stencils>;
+
 class SectionLister {
  public:
-  SectionLister(const Program& program, uint32_t index, std::deque<Stencils>& stencils,
-                TextStream& out)
+  SectionLister(const Program& program, uint32_t index, std::span<const Run> runs,
+                StencilSets& stencils, TextStream& out)
       : program_(program),
         index_(index),
         section_(program.section(index)),
+        runs_(runs),
         stencils_(stencils),
-        out_(out) {
-    runs_.push_back({0, printable(section_.name)});
-    for (const elf::Symbol* symbol : program.symbols_in(index)) {
-      if (symbol->value != runs_.back().start) runs_.push_back({symbol->value});
-      Run& run = runs_.back();
-      run.name = printable(symbol->name);
-      run.symbol = symbol;
-      if (symbol->type == STT_NOTYPE && run.label.empty()) run.label = run.name;
-    }
-  }
+        out_(out) {}
 
-  void list(const SymbolFilter& wanted) {
-    bool titled = false;
-    bool selected = !wanted;
-    for (size_t i = 0; i < runs_.size() && runs_[i].start < section_.size; ++i) {
-      const Run& run = runs_[i];
-      // A plain label belongs to the function before it.
-      if (wanted && run.symbol != nullptr) {
-        selected = wanted(run.symbol->name) || (selected && run.symbol->type == STT_NOTYPE);
-      }
-      if (!selected) continue;
-      if (!std::exchange(titled, true)) {
-        out_.print("\nDisassembly of section {}:\n", printable(section_.name));
-      }
-      list_run(run,
-               std::min(i + 1 < runs_.size() ? runs_[i + 1].start : UINT64_MAX, section_.size));
-    }
+  void list(std::span<const Part> parts) {
+    for (const auto& [run, end] : parts) list_run(*run, end);
   }
 
  private:
@@ -265,21 +300,48 @@ class SectionLister {
   const Program& program_;
   uint32_t index_;
   const elf::Section& section_;
-  std::deque<Stencils>& stencils_;  ///< One set for each target.
+  std::span<const Run> runs_;
+  StencilSets& stencils_;
   TextStream& out_;
-  std::vector<Run> runs_;
   VgprBanks banks_;
 };
+
+void list_on_threads(const Program& program, uint32_t section, std::span<const Run> runs,
+                     std::span<const Part> parts, unsigned threads, const Sink& sink) {
+  const std::vector<std::span<const Part>> batches = batches_of_functions(parts);
+  Pool<StencilSets> pool;
+  run_in_order(batches.size(), threads, [&](size_t index) -> Delivery {
+    std::vector<std::string> texts = pool.with_one([&](StencilSets& stencils) {
+      std::vector<std::string> written;
+      TextStream out([&](std::string_view text) { written.emplace_back(text); });
+      SectionLister(program, section, runs, stencils, out).list(batches[index]);
+      out.flush();
+      return written;
+    });
+    return [&sink, texts = std::move(texts)] { std::ranges::for_each(texts, sink); };
+  });
+}
 
 }  // namespace
 
 void write_listing(const Program& program, std::string_view title, const SymbolFilter& wanted,
-                   const Sink& sink) {
+                   const Sink& sink, unsigned threads) {
   TextStream out(sink);
-  std::deque<Stencils> stencils;
+  StencilSets stencils;
   out.print("\n{}:\tfile format elf64-amdgpu\n", printable(title));
   for (uint32_t index = 1; index < program.object().sections.size(); ++index) {
-    if (is_code(program.section(index))) SectionLister(program, index, stencils, out).list(wanted);
+    const elf::Section& section = program.section(index);
+    if (!is_code(section)) continue;
+    const std::vector<Run> runs = split_into_runs(program, index);
+    const std::vector<Part> parts = choose_parts(runs, section.size, wanted);
+    if (parts.empty()) continue;
+    out.print("\nDisassembly of section {}:\n", printable(section.name));
+    if (threads == 1 || section.size < kSmallestShared) {
+      SectionLister(program, index, runs, stencils, out).list(parts);
+    } else {
+      out.flush();
+      list_on_threads(program, index, runs, parts, threads, sink);
+    }
   }
   out.flush();
 }

@@ -6,8 +6,8 @@
 
 namespace wavesmith::disassemble {
 
-/// `title` names the file in the first line.
+/// `title` names the file in the first line. The text is the same for any number of threads.
 void write_listing(const Program& program, std::string_view title, const SymbolFilter& wanted,
-                   const Sink& sink);
+                   const Sink& sink, unsigned threads = 1);
 
 }  // namespace wavesmith::disassemble

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "metadata/compiler_yaml.h"
 #include "metadata/hsa.h"
 #include "metadata/pal.h"
 #include "metadata/yaml.h"
@@ -51,8 +52,13 @@ Wording hsa_metadata(const Outline& outline, ByteView data) {
     data = excerpt = metadata::to_msgpack(document.root);
   }
   const std::string yaml = metadata::to_yaml(document.root);
-  return block("amdgpu_metadata", yaml, data,
-               [&] { return metadata::to_msgpack(metadata::read_hsa_metadata(yaml).root); });
+  return block("amdgpu_metadata", yaml, data, [&] {
+    const std::string_view padded = document.keep(yaml, metadata::kYamlPadding);
+    if (auto packed = metadata::pack_hsa_metadata(padded)) {
+      return Bytes(packed->data(), packed->data() + packed->size());
+    }
+    return metadata::to_msgpack(metadata::read_hsa_metadata(yaml).root);
+  });
 }
 
 Wording hsa_v2_metadata(ByteView data) {

@@ -28,7 +28,7 @@ Outline::Outline(const Program& program, const OutlineOptions& options)
     : program_(program),
       names_(program),
       pieces_(split_into_pieces(program)),
-      references_(find_references(program, pieces_, options.got)),
+      references_(find_references(program, pieces_, options.got, options.threads)),
       portable_(options.portable),
       excerpt_(options.wanted != nullptr),
       included_(pieces_.size()) {

@@ -31,6 +31,7 @@ struct OutlineOptions {
   bool keep_debug = false;
   bool portable = false;
   Got got = Got::Generated;
+  unsigned threads = 1;
 };
 
 class Outline {

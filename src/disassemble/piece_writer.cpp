@@ -44,14 +44,24 @@ std::string_view caution_for(const Program& program, const Reference& reference)
                                             : "";
 }
 
+bool may_fall_through(const Form& form) {
+  return !form.shape().is(Trait::Jumps, Trait::EndsProgram);
+}
+
 }  // namespace
 
-PieceWriter::PieceWriter(const Outline& outline, const Piece& piece, Proofreader& proofreader,
-                         TextStream& out)
+ProvenStencils& WriterMemory::stencils_for(const Target& target) {
+  const auto known = std::ranges::find(stencils, target, &ProvenStencils::target);
+  return known != stencils.end() ? *known : stencils.emplace_back(target);
+}
+
+PieceWriter::PieceWriter(const Outline& outline, const Piece& piece, WriterMemory& memory,
+                         DraftStream& out)
     : outline_(outline),
       piece_(piece),
       section_(outline.program().section(piece.section)),
-      proofreader_(proofreader),
+      memory_(memory),
+      proofreader_(memory.proofreader),
       out_(out),
       marks_(outline.marks_in(piece)),
       field_(outline.references().fields.lower_bound(piece.place())),
@@ -132,7 +142,9 @@ void PieceWriter::write_data(uint64_t at, uint64_t end) {
     } else if ((section_.flags & SHF_STRINGS) != 0 && section_.entry_size == 1) {
       write_strings(section_.data.subspan(at, size), out_);
     } else {
+      const size_t start = out_.position();
       write_bytes(section_.data.subspan(at, size), at, out_);
+      out_.mark_passage(start, {section_.data.subspan(at, size)});
     }
     at += size;
   }
@@ -207,39 +219,72 @@ void PieceWriter::write_code() {
   const uint64_t size = piece_.symbol != nullptr ? piece_.symbol->size : 0;
   // Filler that execution can reach is not padding: an s_nop may be there for a hazard.
   bool reachable = piece_.symbol != nullptr;
-  for (Item item; sweep.next(item);) {
-    if (item.offset >= next_mark()) write_marks_up_to(item.offset);
+  ProvenStencils& stencils = memory_.stencils_for(target);
+  for (Item item; sweep.position() < piece_.end;) {
+    write_marks_up_to(sweep.position());
+    if (const Form* last = write_proven_lines(stencils, sweep, filler)) {
+      reachable = may_fall_through(*last);
+      continue;
+    }
+    sweep.next(item);
     if (item.offset >= filler &&
         (!reachable || (size != 0 && item.offset - piece_.start >= size))) {
       return write_padding(item.offset);
     }
-    if (!write_instruction(target, item)) write_as_data(target, item);
-    reachable = !item.decoded || !item.instruction.shape().is(Trait::Jumps, Trait::EndsProgram);
+    if (!write_instruction(stencils, item)) write_as_data(target, item);
+    reachable = !item.decoded || may_fall_through(*item.instruction.form);
   }
 }
 
-bool PieceWriter::write_instruction(const Target& target, const Item& item) {
+/// Goes no further than `end`, a mark or a reference. Returns the last form; null if there is none.
+const Form* PieceWriter::write_proven_lines(ProvenStencils& stencils, Sweep& sweep, uint64_t end) {
+  const uint64_t at = sweep.position();
+  const uint64_t limit = std::min({end, sweep.limit(), next_mark(), next_field()});
+  if (limit <= at) return nullptr;
+  const size_t start = out_.position();
+  const auto [size, last] = stencils.write_lines(section_.data.subspan(at), limit - at, out_);
+  if (size != 0) out_.mark_passage(start, {section_.data.subspan(at, size), sweep.target()});
+  sweep.skip(size);
+  return last;
+}
+
+bool PieceWriter::write_instruction(ProvenStencils& stencils, const Item& item) {
+  const Target& target = stencils.target();
   if (!item.decoded || next_mark() < item.end()) return false;
   if (next_field() < item.end()) return write_with_field(target, item);
   if (const std::optional<int64_t> distance = branch_distance(item.instruction)) {
     return write_branch(target, item, *distance);
   }
   if (!proofreader_.rebuilds(target, item.instruction)) {
-    if (outline_.is_portable() ||
-        !proofreader_.differs_only_in_unused_bits(target, item.instruction))
-      return false;
-    out_.print("\t.wavesmith_encoding {}\n", words_text(item.instruction));
+    return write_with_stated_encoding(target, item);
   }
+  const size_t start = out_.position();
+  write_proofread_line(target, item);
+  out_.mark_passage(start, {section_.data.subspan(item.offset, item.size), target});
+  // Whether these need a caution depends on their place.
+  if (!reads_pc(item.instruction)) stencils.learn(item.instruction);
+  return true;
+}
+
+bool PieceWriter::write_with_stated_encoding(const Target& target, const Item& item) {
+  if (outline_.is_portable() ||
+      !proofreader_.differs_only_in_unused_bits(target, item.instruction)) {
+    return false;
+  }
+  out_.print("\t.wavesmith_encoding {}\n", words_text(item.instruction));
+  write_proofread_line(target, item);
+  return true;
+}
+
+void PieceWriter::write_proofread_line(const Target& target, const Item& item) {
   if (reads_pc(item.instruction) &&
       outline_.references().unfollowed.contains({piece_.section, item.offset})) {
-    write_line(target, item, {}, "offsets from this address do not follow edits");
-    return true;
+    return write_line(target, item, {}, "offsets from this address do not follow edits");
   }
   TextWriter& out = out_.room(kMaxInstructionText);
   out.put('\t');
   out.put(proofreader_.text());
   out.put('\n');
-  return true;
 }
 
 bool PieceWriter::write_with_field(const Target& target, const Item& item) {

@@ -1,16 +1,27 @@
 // Writes functions and data objects as source.
 #pragma once
 
+#include <deque>
+
+#include "disassemble/draft.h"
 #include "disassemble/proofreader.h"
+#include "disassemble/proven_stencils.h"
 #include "disassemble/statements.h"
 
 namespace wavesmith::disassemble {
 
+/// What a thread keeps from one piece to the next. It changes no text, only the speed.
+struct WriterMemory {
+  Proofreader proofreader;
+  std::deque<ProvenStencils> stencils;  ///< One set for each target.
+
+  ProvenStencils& stencils_for(const Target& target);
+};
+
 class PieceWriter {
  public:
-  /// The piece is one of the outline's. The proofreader serves one thread.
-  PieceWriter(const Outline& outline, const Piece& piece, Proofreader& proofreader,
-              TextStream& out);
+  /// The piece is one of the outline's.
+  PieceWriter(const Outline& outline, const Piece& piece, WriterMemory& memory, DraftStream& out);
 
   void write();
 
@@ -31,7 +42,10 @@ class PieceWriter {
   void write_kernel_code(const Target& target, uint64_t end);
 
   void write_code();
-  bool write_instruction(const Target& target, const Item& item);
+  const Form* write_proven_lines(ProvenStencils& stencils, Sweep& sweep, uint64_t end);
+  bool write_instruction(ProvenStencils& stencils, const Item& item);
+  bool write_with_stated_encoding(const Target& target, const Item& item);
+  void write_proofread_line(const Target& target, const Item& item);
   bool write_with_field(const Target& target, const Item& item);
   bool write_branch(const Target& target, const Item& item, int64_t distance);
   void write_as_data(const Target& target, const Item& item);
@@ -44,8 +58,9 @@ class PieceWriter {
   const Outline& outline_;
   const Piece& piece_;
   const elf::Section& section_;
+  WriterMemory& memory_;
   Proofreader& proofreader_;
-  TextStream& out_;
+  DraftStream& out_;
   std::span<const Mark> marks_;  ///< Those not yet written,
   Field field_;                  ///< and likewise the references.
   Field fields_end_;

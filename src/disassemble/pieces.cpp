@@ -105,13 +105,35 @@ Sweep::Sweep(const Program& program, const Piece& piece)
   symbols_ = {std::ranges::upper_bound(symbols_, at_, {}, &elf::Symbol::value), symbols_.end()};
 }
 
+uint64_t Sweep::limit() {
+  while (!symbols_.empty() && symbols_[0]->value <= at_) symbols_ = symbols_.subspan(1);
+  return symbols_.empty() ? end_ : std::min(end_, symbols_[0]->value);
+}
+
+void Sweep::read(uint64_t offset, Item& item) {
+  const uint64_t room = limit() - offset;
+  item.offset = offset;
+  item.decoded = decode(target_, data_.subspan(offset, room), item.instruction);
+  item.size = item.decoded ? item.instruction.size : undecoded_size(item.instruction, room);
+}
+
+/// An item must start at any word that none of the words before it would reach over, if an item
+/// started there. The search for such a word goes back from the offset, and seldom far.
+void Sweep::skip_to(uint64_t offset) {
+  Item item;
+  uint64_t start = offset;
+  for (uint64_t word = offset; word > at_ && start - word < kMaxInstructionBytes - kWordSize;) {
+    word -= kWordSize;
+    read(word, item);
+    if (item.end() > start) start = word;
+  }
+  at_ = start;
+  while (at_ < offset) next(item);
+}
+
 bool Sweep::next(Item& item) {
   if (at_ >= end_) return false;
-  while (!symbols_.empty() && symbols_[0]->value <= at_) symbols_ = symbols_.subspan(1);
-  const uint64_t limit = symbols_.empty() ? end_ : std::min(end_, symbols_[0]->value);
-  item.offset = at_;
-  item.decoded = decode(target_, data_.subspan(at_, limit - at_), item.instruction);
-  item.size = item.decoded ? item.instruction.size : undecoded_size(item.instruction, limit - at_);
+  read(at_, item);
   at_ += item.size;
   return true;
 }

@@ -57,10 +57,22 @@ class Sweep {
   const Target& target() const { return target_; }
   uint64_t position() const { return at_; }
 
+  /// Where the next item must end at the latest.
+  uint64_t limit();
+
+  /// Passes whole instructions that the caller has decoded itself.
+  void skip(uint64_t size) { at_ += size; }
+
+  /// Passes all items that start before `offset`, without decoding most of them. It is a whole
+  /// number of words from here, and before `limit()`.
+  void skip_to(uint64_t offset);
+
   /// False at the end of the piece.
   bool next(Item& item);
 
  private:
+  void read(uint64_t offset, Item& item);
+
   Target target_;
   ByteView data_;
   std::span<const elf::Symbol* const> symbols_;  ///< Those still to come.

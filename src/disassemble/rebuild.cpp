@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "assemble/assemble.h"
+#include "assemble/assembler.h"
 #include "disassemble/link_hints.h"
 #include "disassemble/pieces.h"
 #include "elf/relocation.h"
@@ -107,20 +107,63 @@ void compare(const Program& original, const Program& rebuilt) {
   if (symbol_facts(want) != symbol_facts(got)) fail("the global symbols differ");
 }
 
-elf::Object assemble_again(const Program& original, std::string_view source) {
+/// Gives an abridged source the bytes of its passages.
+class PassageDirective : public assemble::Extension {
+ public:
+  explicit PassageDirective(assemble::Assembler& as) : as_(as) {
+    as.add_directive(kPassageDirective, [this](Cursor&) { emit_next(); });
+  }
+
+  void supply(std::span<const Passage> passages) { passages_ = passages; }
+
+ private:
+  void emit_next() {
+    if (passages_.empty()) fail("there is no such passage");
+    const auto& [bytes, target] = passages_.front();
+    passages_ = passages_.subspan(1);
+    if (target && !target->encodes_like(as_.target())) fail("the passage is for another target");
+    if (!target) as_.output().claim(bytes.size(), as_.statement());  // Its text may use .zero.
+    as_.output().emit(bytes);
+  }
+
+  assemble::Assembler& as_;
+  std::span<const Passage> passages_;
+};
+
+elf::Object assemble_again(const Program& original, std::string_view source,
+                           std::span<const Passage> passages = {}) {
   if (asks_for_much_padding(original.object())) fail("its alignments are too large to try that");
   assemble::Options options;
   options.features = features_to_rebuild(original);
   options.warnings = assemble::Warnings::Ignore;
-  assemble::Result result = assemble::assemble(InputFile::copy_of("source", source), options);
+  assemble::Result result = assemble::assemble(
+      InputFile::copy_of("source", source), options, [&](assemble::Assembler& assembler) {
+        if (!passages.empty()) assembler.install<PassageDirective>().supply(passages);
+      });
   if (!result.succeeded) fail("{}", result.diagnostics.at(0).message);
   return std::move(result.object);
+}
+
+/// If the abridged source is refused, the whole text decides.
+elf::Object assemble_draft(const Program& original, const Draft& draft,
+                           const std::string& ending) try {
+  if (ending.empty()) return assemble_again(original, draft.abridged, draft.passages);
+  return assemble_again(original, draft.abridged + ending, draft.passages);
+} catch (const Error&) {
+  return assemble_again(original, draft.text + ending);
 }
 
 Bytes finish(const Program& original, const elf::Object& object, link::Hints hints = {}) {
   if (!original.is_linked()) return elf::write_object(object);
   const link::Input input{"source", &object};
   return link::link({&input, 1}, {.max_padding = kMostPadding, .hints = std::move(hints)});
+}
+
+bool lacks_debug_sections(const Program& original, const elf::Object& object) {
+  const auto has_any = [](const elf::Object& file) {
+    return std::ranges::any_of(file.sections, is_debug);
+  };
+  return has_any(original.object()) && !has_any(object);
 }
 
 /// Nothing unless stating the order of its tables gives the very same file.
@@ -140,14 +183,15 @@ std::string_view features_to_rebuild(const Program& program) {
   return target.true16 ? "+real-true16" : "-real-true16";
 }
 
-Proof prove(const Program& original, std::string_view source) {
+Proof prove(const Program& original, const Draft& draft, const std::string& ending) {
   Proof proof;
   try {
     proof.hints = option_hints(original);
-    const elf::Object object = assemble_again(original, source);
+    const elf::Object object = assemble_draft(original, draft, ending);
     const Bytes file = finish(original, object, proof.hints);
     if (std::ranges::equal(file, original.file())) return proof;
-    if (original.is_linked() && !original.file().empty()) {
+    if (original.is_linked() && !original.file().empty() &&
+        !lacks_debug_sections(original, object)) {
       if (auto hints = find_order_hints(original, object)) return {.hints = std::move(*hints)};
     }
     compare(original, Program::read(file));

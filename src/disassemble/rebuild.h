@@ -4,6 +4,7 @@
 #include <string>
 
 #include "disassemble/common.h"
+#include "disassemble/draft.h"
 #include "link/hints.h"
 
 namespace wavesmith::disassemble {
@@ -19,8 +20,8 @@ struct Proof {
   link::Hints hints;
 };
 
-/// For a source that has no hints yet.
-Proof prove(const Program& original, std::string_view source);
+/// For a source that has no hints yet, with these lines after it.
+Proof prove(const Program& original, const Draft& draft, const std::string& ending);
 
 /// The first way in which the rebuilt file differs in its header, loaded sections, relocations or
 /// global symbols; nothing if it does not.

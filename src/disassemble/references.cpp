@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
-#include "disassemble/address_sum.h"
+#include "disassemble/code_scan.h"
 #include "elf/relocation.h"
 #include "object/descriptor.h"
+#include "support/parallel.h"
 
 namespace wavesmith::disassemble {
 namespace {
@@ -18,21 +19,23 @@ bool is_preemptible(const elf::Symbol& symbol) {
   return symbol.binding != STB_LOCAL && symbol.visibility() == STV_DEFAULT;
 }
 
+/// Bytes of code that are worth a thread's while.
+constexpr size_t kBatchSize = 64 << 10;
+
 class Finder {
  public:
   Finder(const Program& program, std::span<const Piece> pieces, Got got)
       : program_(program), pieces_(pieces), got_(got) {}
 
-  References find() {
-    for (const Piece& piece : pieces_) {
-      if (piece.is_code) scan_code(piece);
-      if (piece.symbol == nullptr || !program_.is_descriptor(*piece.symbol)) continue;
-      const Place field{piece.section, piece.start + object::kEntryOffsetPosition};
-      anchors_[field] = piece.start;
-      if (const auto entry = program_.entry_of(*piece.symbol); entry && program_.is_linked()) {
-        add_linked(field, reloc::kRel64, *entry, piece.start);
-      }
-    }
+  References find(unsigned threads) {
+    const auto batches = batches_of(pieces_, kBatchSize, [](const Piece& piece) {
+      return piece.is_code ? piece.end - piece.start : 0;
+    });
+    run_in_order(batches.size(), threads, [&](size_t index) -> Delivery {
+      return [this, batch = batches[index], scans = scan_code(program_, batches[index])] {
+        for (size_t i = 0; i < batch.size(); ++i) add_piece(batch[i], scans[i]);
+      };
+    });
     for (uint32_t index = 1; index < program_.object().sections.size(); ++index) {
       const elf::Section& section = program_.section(index);
       if (!can_hold_label(index)) continue;
@@ -56,20 +59,17 @@ class Finder {
     return found != all.end() && found->offset == place.offset ? &*found : nullptr;
   }
 
-  void scan_code(const Piece& piece) {
-    const elf::Section& section = program_.section(piece.section);
-    Sweep sweep(program_, piece);
-    for (Item item; sweep.next(item);) {
-      if (!item.decoded || !item.instruction.shape().is(Trait::Salu, Trait::ScalarMemory)) continue;
-      const Place here{piece.section, item.offset};
-      if (const std::optional<uint64_t> to = branch_target(item, section)) {
-        found_.branches.push_back({here, *to});
-      } else if (reads_pc(item.instruction)) {
-        const std::optional<AddressSum> sum = find_address_sum(item, sweep);
-        if (!sum || !add_sum(piece.section, *sum) || sum->pc_survives) {
-          found_.unfollowed.insert(here);
-        }
-      }
+  void add_piece(const Piece& piece, const CodeScan& scan) {
+    found_.branches.insert(found_.branches.end(), scan.branches.begin(), scan.branches.end());
+    for (const auto& [place, sum] : scan.pc_reads) {
+      if (!sum || !add_sum(piece.section, *sum) || sum->pc_survives)
+        found_.unfollowed.insert(place);
+    }
+    if (piece.symbol == nullptr || !program_.is_descriptor(*piece.symbol)) return;
+    const Place field{piece.section, piece.start + object::kEntryOffsetPosition};
+    anchors_[field] = piece.start;
+    if (const auto entry = program_.entry_of(*piece.symbol); entry && program_.is_linked()) {
+      add_linked(field, reloc::kRel64, *entry, piece.start);
     }
   }
 
@@ -245,8 +245,9 @@ bool is_got(const Program& program, const elf::Section& section) {
   return program.is_linked() && section.name == ".got";
 }
 
-References find_references(const Program& program, std::span<const Piece> pieces, Got got) {
-  return Finder(program, pieces, got).find();
+References find_references(const Program& program, std::span<const Piece> pieces, Got got,
+                           unsigned threads) {
+  return Finder(program, pieces, got).find(threads);
 }
 
 std::optional<uint64_t> branch_target(const Item& item, const elf::Section& section) {

@@ -48,7 +48,9 @@ enum class Got : uint8_t { Generated, Data };
 
 bool is_got(const Program& program, const elf::Section& section);
 
-References find_references(const Program& program, std::span<const Piece> pieces, Got got);
+/// The result is the same for any number of threads; 0 means one for each core.
+References find_references(const Program& program, std::span<const Piece> pieces, Got got,
+                           unsigned threads = 1);
 
 /// The offset that a branch goes to, if that is within the section.
 std::optional<uint64_t> branch_target(const Item& item, const elf::Section& section);

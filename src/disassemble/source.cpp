@@ -10,38 +10,45 @@
 namespace wavesmith::disassemble {
 namespace {
 
-Source proven(const Program& program, std::string text) {
-  const Proof proof = prove(program, text);
-  text += hints_text(proof.hints);
-  return {std::move(text), proof.fault.value_or("")};
+Source finished(Draft draft, const std::string& ending, const Proof& proof) {
+  draft.text += ending + hints_text(proof.hints);
+  return {std::move(draft.text), proof.fault.value_or("")};
+}
+
+/// Nothing unless the draft rebuilds the file with this ending.
+std::optional<Source> try_ending(const Program& program, const Draft& draft,
+                                 const std::string& ending) {
+  const Proof proof = prove(program, draft, ending);
+  if (proof.fault) return std::nullopt;
+  return finished(draft, ending, proof);
 }
 
 }  // namespace
 
 Source make_source(const Program& program, const SourceOptions& options) {
   const auto write = [&](Got got) {
-    return write_source(
-        Outline(program, {options.wanted, options.keep_debug, options.portable, got}),
-        options.threads);
+    return write_source(Outline(program, {options.wanted, options.keep_debug, options.portable, got,
+                                          options.threads}),
+                        options.threads);
   };
-  std::string text = write(Got::Generated);
-  if (options.wanted) return {std::move(text)};
-  Source plain = proven(program, text);
-  if (plain.fault.empty()) return plain;
+  Draft plain = write(Got::Generated);
+  if (options.wanted) return {std::move(plain.text)};
+  const Proof proof = prove(program, plain, {});
+  if (!proof.fault) return finished(std::move(plain), {}, proof);
 
   if (program.is_linked()) {
     const std::string pins = pinned_addresses(program);
-    if (Source pinned = proven(program, text + pins); pinned.fault.empty()) return pinned;
+    if (auto pinned = try_ending(program, plain, pins)) return std::move(*pinned);
     if (program.object().find_section(".got") != nullptr) {
-      text = write(Got::Data);
+      const Draft with_got = write(Got::Data);
       for (const std::string& ending : {std::string(), pins}) {
-        if (Source spelt = proven(program, text + ending); spelt.fault.empty()) return spelt;
+        if (auto spelt = try_ending(program, with_got, ending)) return std::move(*spelt);
       }
     }
   }
   plain.text.insert(
-      0, strformat("; caution: this does not rebuild the file exactly: {}\n", plain.fault));
-  return plain;
+      0, strformat("; caution: this does not rebuild the file exactly: {}\n", *proof.fault));
+  return finished(std::move(plain), {}, proof);
 }
 
 }  // namespace wavesmith::disassemble

@@ -21,7 +21,7 @@ struct Source {
   std::string fault;
 };
 
-/// The source of a whole file is assembled and compared with it before it is returned.
+/// The source of a whole file is proved to rebuild it before it is returned: see draft.h.
 Source make_source(const Program& program, const SourceOptions& options = {});
 
 }  // namespace wavesmith::disassemble

@@ -10,12 +10,16 @@
 #include "disassemble/rebuild.h"
 #include "link/layout.h"
 #include "support/parallel.h"
+#include "support/pool.h"
 
 namespace wavesmith::disassemble {
 namespace {
 
 /// Bytes of a file that are worth a thread's while.
-constexpr uint64_t kBatchSize = 64 << 10;
+constexpr uint64_t kBatchSize = 16 << 10;
+
+/// Few files need more characters of source for each of their bytes.
+constexpr uint64_t kTextPerByte = 8;
 
 constexpr std::pair<char, uint64_t> kFlagLetters[] = {
     {'a', SHF_ALLOC}, {'w', SHF_WRITE},   {'x', SHF_EXECINSTR},
@@ -76,17 +80,19 @@ class SourceWriter {
     }
   }
 
-  std::string write(unsigned threads) {
+  Draft write(unsigned threads) {
     write_target();
     out_.flush();
-    const size_t after_target = text_.size();
+    const size_t after_target = draft_.text.size();
     out_.put(switch_wave_size(program_.target()));
     if (program_.is_linked()) write_symbol_order();
     write_pieces(threads);
     write_other_symbols();
     out_.flush();
-    text_.insert(after_target, stand_in_macros(text_));
-    return std::move(text_);
+    const std::string macros = stand_in_macros(draft_.abridged);
+    draft_.text.insert(after_target, macros);
+    draft_.abridged.insert(after_target, macros);
+    return std::move(draft_);
   }
 
  private:
@@ -182,9 +188,8 @@ class SourceWriter {
   }
 
   /// Code comes first, since that is what people open the file for.
-  std::vector<std::vector<Step>> plan_batches() {
-    std::vector<std::vector<Step>> batches;
-    uint64_t filled = kBatchSize;
+  std::vector<Step> plan_steps() {
+    std::vector<Step> steps;
     for (const bool code : {true, false}) {
       for (const Piece& piece : outline_.pieces()) {
         if (is_code(program_.section(piece.section)) != code || !outline_.includes(piece)) continue;
@@ -192,35 +197,44 @@ class SourceWriter {
         if (piece.is_code && piece.start != piece.end) {
           step.opening += switch_wave_size(program_.target_at(piece.place()));
         }
-        if (filled >= kBatchSize) {
-          batches.emplace_back();
-          filled = 0;
-        }
-        batches.back().push_back(std::move(step));
-        filled += piece.end - piece.start;
+        steps.push_back(std::move(step));
       }
     }
-    return batches;
+    return steps;
   }
 
-  std::string write_batch(std::span<const Step> steps) const {
-    std::string text;
-    TextStream out([&](std::string_view part) { text += part; });
-    Proofreader proofreader;
+  /// Memory that is reserved and never used costs nothing, but growing a string copies it.
+  size_t likely_text_size(std::span<const Step> steps) const {
+    size_t bytes = 0;
+    for (const auto& [piece, opening] : steps) {
+      if (!program_.section(piece->section).data.empty()) bytes += piece->end - piece->start;
+    }
+    return bytes * kTextPerByte;
+  }
+
+  Draft write_batch(std::span<const Step> steps, WriterMemory& memory) const {
+    Draft draft;
+    draft.text.reserve(likely_text_size(steps));
+    DraftStream out(draft);
     for (const auto& [piece, opening] : steps) {
       out.put(opening);
-      if (!write_notes(outline_, *piece, out))
-        PieceWriter(outline_, *piece, proofreader, out).write();
+      if (!write_notes(outline_, *piece, out)) PieceWriter(outline_, *piece, memory, out).write();
     }
-    out.flush();
-    return text;
+    out.finish();
+    return draft;
   }
 
   void write_pieces(unsigned threads) {
     out_.flush();
-    const std::vector<std::vector<Step>> batches = plan_batches();
+    const std::vector<Step> steps = plan_steps();
+    const auto batches = batches_of(std::span(steps), kBatchSize, [](const Step& step) {
+      return step.piece->end - step.piece->start;
+    });
+    draft_.text.reserve(draft_.text.size() + likely_text_size(steps));
+    Pool<WriterMemory> memories;
     run_in_order(batches.size(), threads, [&](size_t index) -> Delivery {
-      return [this, text = write_batch(batches[index])] { text_ += text; };
+      const auto write = [&](WriterMemory& memory) { return write_batch(batches[index], memory); };
+      return [this, part = memories.with_one(write)] { draft_.append(part); };
     });
   }
 
@@ -252,8 +266,8 @@ class SourceWriter {
   const Outline& outline_;
   const Program& program_;
   const Names& names_;
-  std::string text_;
-  TextStream out_{[this](std::string_view part) { text_ += part; }};
+  Draft draft_;
+  TextStream out_{[this](std::string_view part) { draft_.append(part); }};
   std::map<uint32_t, const elf::Group*> groups_;
   std::set<uint32_t> opened_;
   std::set<std::string_view> section_names_;
@@ -262,7 +276,7 @@ class SourceWriter {
 
 }  // namespace
 
-std::string write_source(const Outline& outline, unsigned threads) {
+Draft write_source(const Outline& outline, unsigned threads) {
   return SourceWriter(outline).write(threads);
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "elf/relocation.h"
+#include "support/hex_digits.h"
 #include "support/printable.h"
 #include "syntax/cursor.h"
 
@@ -54,14 +55,17 @@ size_t leading_zeros(ByteView bytes) {
 template <typename Unit>
 void write_units(std::string_view directive, ByteView bytes, TextStream& stream) {
   constexpr size_t kDigits = 2 * sizeof(Unit);
-  TextWriter& out = stream.room(directive.size() + bytes.size() * sizeof ", 0x00");
+  TextWriter& writer = stream.room(directive.size() + bytes.size() * sizeof ", 0x00");
+  TextWriter out = writer;  // A local copy stays in a register while characters are stored.
   out.put(directive);
   for (size_t at = 0; at < bytes.size(); at += sizeof(Unit)) {
-    out.put(std::string_view(at == 0 ? " 0x" : ", 0x"));
-    const auto value = load<Unit>(&bytes[at]);
-    for (size_t digit = kDigits; digit-- > 0;) out.put("0123456789abcdef"[value >> 4 * digit & 15]);
+    const HexDigits digits = hex_digits<'a'>(load<Unit>(&bytes[at]));
+    out.put(" 0x");
+    out.put({digits.end() - kDigits, kDigits});
+    out.put(',');
   }
-  out.put('\n');
+  out.end()[-1] = '\n';
+  writer = out;
 }
 
 }  // namespace

@@ -40,9 +40,13 @@ class TextStream {
 
   /// Must follow the last of the text.
   void flush() {
-    if (writer_.end() != buffer_.data()) sink_({buffer_.data(), writer_.end()});
+    if (!pending().empty()) sink_(pending());
     writer_.rewind(buffer_.data());
   }
+
+ protected:
+  /// What has not been handed on yet.
+  std::string_view pending() const { return {buffer_.data(), writer_.end()}; }
 
  private:
   /// Small enough to stay in the processor's cache.

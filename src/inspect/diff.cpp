@@ -14,6 +14,7 @@
 #include "inspect/image_facts.h"
 #include "support/demangle.h"
 #include "support/error.h"
+#include "support/pool.h"
 #include "support/printable.h"
 
 namespace wavesmith::inspect {
@@ -56,18 +57,21 @@ bool is_copy(const Member& left, const Member& right) {
          (left.id == right.id || left.id.empty() || right.id.empty());
 }
 
-Side list_side(std::span<const Member> members, std::span<const Member> others,
-               const disassemble::SymbolFilter& wanted, unsigned threads) {
-  Side side;
-  run_in_order(members.size(), threads, [&](size_t index) -> Delivery {
-    const Member& member = members[index];
+std::array<Side, 2> list_sides(std::span<const Member> before, std::span<const Member> after,
+                               const disassemble::SymbolFilter& wanted, unsigned threads) {
+  std::array<Side, 2> sides;
+  run_in_order(before.size() + after.size(), threads, [&](size_t job) -> Delivery {
+    const bool is_old = job < before.size();
+    const size_t index = is_old ? job : job - before.size();
+    const Member& member = (is_old ? before : after)[index];
+    const std::span<const Member> others = is_old ? after : before;
     if (index < others.size() && is_copy(member, others[index])) return [] {};
-    return [&, found = list_entries(member, wanted)] {
+    return [&side = sides[is_old ? 0 : 1], &member, found = list_entries(member, wanted)] {
       side.members.push_back(&member);
       side.entries.insert(side.entries.end(), found.begin(), found.end());
     };
   });
-  return side;
+  return sides;
 }
 
 /// Gives entries their twins.
@@ -136,6 +140,48 @@ class Matcher {
   bool by_target_;
 };
 
+/// The code object that a thread last read on one side.
+class LastRead {
+ public:
+  const std::shared_ptr<const Contents>& open(const Member& member) {
+    if (member_ != &member) contents_ = std::make_shared<Contents>(member.bytes);
+    member_ = &member;
+    return contents_;
+  }
+
+ private:
+  const Member* member_ = nullptr;
+  std::shared_ptr<const Contents> contents_;
+};
+
+struct Readers {
+  LastRead before;
+  LastRead after;
+};
+
+bool has_changed(const Entry& entry) {
+  return entry.twin != nullptr && entry.twin->digest != entry.digest;
+}
+
+/// How an entry of the new side differs from its twin; nothing if it has none, or if nothing shows.
+std::optional<std::string> describe_change(const Entry& entry, Readers& readers, bool brief) {
+  if (!has_changed(entry)) return std::nullopt;
+  const Contents& left = *readers.before.open(*entry.twin->member);
+  const Contents& right = *readers.after.open(*entry.member);
+  const Item& old_item = left.items()[entry.twin->item];
+  const Item& new_item = right.items()[entry.item];
+  const std::vector<disassemble::Line> old_lines = left.lines_of(old_item);
+  const std::vector<disassemble::Line> new_lines = right.lines_of(new_item);
+  const std::string lines = diff_lines(old_lines, new_lines);
+  std::string text = diff_facts(old_item.facts, new_item.facts);
+  if (text.empty() && lines.empty()) text = diff_facts(old_item.details, new_item.details);
+  if (!lines.empty() && new_item.piece != nullptr && new_item.piece->is_code) {
+    text += strformat("  Instructions: {} -> {}\n", old_lines.size(), new_lines.size());
+  }
+  if (text.empty() && lines.empty()) return std::nullopt;
+  return brief ? text : text + lines;
+}
+
 class Report {
  public:
   Report(const DiffOptions& options, const disassemble::Sink& sink)
@@ -153,44 +199,36 @@ class Report {
     sink_(text);
   }
 
-  void compare(const Entry& before, const Entry& after) {
-    const std::string name = demangle(after.name);
-    if (after.is_renamed) {
-      announce("renamed", demangle(before.name) + " -> " + name, *after.member, renamed_);
-    }
-    if (before.digest == after.digest) return;
-    const Contents& left = open(*before.member, open_[0]);
-    const Contents& right = open(*after.member, open_[1]);
-    const Item& old_item = left.items()[before.item];
-    const Item& new_item = right.items()[after.item];
-    const std::vector<disassemble::Line> old_lines = left.lines_of(old_item);
-    const std::vector<disassemble::Line> new_lines = right.lines_of(new_item);
-    const std::string lines = diff_lines(old_lines, new_lines);
-    std::string text = diff_facts(old_item.facts, new_item.facts);
-    if (text.empty() && lines.empty()) text = diff_facts(old_item.details, new_item.details);
-    if (!lines.empty() && new_item.piece != nullptr && new_item.piece->is_code) {
-      text += strformat("  Instructions: {} -> {}\n", old_lines.size(), new_lines.size());
-    }
-    if (text.empty() && lines.empty()) return;
-    announce("changed", name, *after.member, changed_);
-    sink_(options_.brief ? text : text + lines);
+  /// The entries of the new side.
+  void compare(std::span<const Entry> entries) {
+    constexpr size_t kChangesInBatch = 32;
+    const auto batches = batches_of(entries, kChangesInBatch, has_changed);
+    run_in_order(batches.size(), options_.threads, [&](size_t index) -> Delivery {
+      auto changes = readers_.with_one([&](Readers& readers) {
+        std::vector<std::optional<std::string>> texts;
+        for (const Entry& entry : batches[index]) {
+          texts.push_back(describe_change(entry, readers, options_.brief));
+        }
+        return texts;
+      });
+      return [this, batch = batches[index], changes = std::move(changes)] {
+        for (size_t i = 0; i < batch.size(); ++i) tell(batch[i], changes[i]);
+      };
+    });
   }
 
-  /// What belongs to no item. A choice of kernels leaves out the structure of the file.
-  void compare(const Member& before, const Member& after) {
-    const Contents& left = open(before, open_[0]);
-    const Contents& right = open(after, open_[1]);
-    std::string text = diff_facts(left.target_facts(), right.target_facts());
-    if (!options_.wanted) {
-      text += diff_facts(left.structure_facts(), right.structure_facts());
-      // These would follow from most other differences, and say less.
-      const auto is_first = [&] { return text.empty() && is_empty(); };
-      if (is_first()) text = diff_facts(left.layout_facts(), right.layout_facts());
-      if (is_first() && options_.renamed.empty() && left.layout() == right.layout()) {
-        text = first_different_byte(left.file(), right.file());
-      }
-    }
-    change(kWhole, after, text);
+  /// What belongs to no item, for each new code object and its old one.
+  void compare(const std::map<const Member*, const Member*>& old_of) {
+    const std::vector<std::pair<const Member*, const Member*>> pairs(old_of.begin(), old_of.end());
+    run_in_order(pairs.size(), options_.threads, [&](size_t index) {
+      return readers_.with_one([&](Readers& readers) -> Delivery {
+        const Member* after = pairs[index].first;
+        return [this, after, left = readers.before.open(*pairs[index].second),
+                right = readers.after.open(*after)] {
+          change(kWhole, *after, describe_whole(*left, *right));
+        };
+      });
+    });
   }
 
   bool finish() {
@@ -203,12 +241,29 @@ class Report {
   static constexpr std::string_view kWhole = "the code object";
 
  private:
-  /// The code object that was last read on one side.
-  using Open = std::pair<const Member*, std::unique_ptr<Contents>>;
+  void tell(const Entry& entry, const std::optional<std::string>& change) {
+    if (entry.twin == nullptr) return add(demangle(entry.name), *entry.member);
+    if (entry.is_renamed) {
+      announce("renamed", demangle(entry.twin->name) + " -> " + demangle(entry.name), *entry.member,
+               renamed_);
+    }
+    if (!change) return;
+    announce("changed", demangle(entry.name), *entry.member, changed_);
+    sink_(*change);
+  }
 
-  static const Contents& open(const Member& member, Open& last) {
-    if (last.first != &member) last = {&member, std::make_unique<Contents>(member.bytes)};
-    return *last.second;
+  /// A choice of kernels leaves out the structure of the file.
+  std::string describe_whole(const Contents& left, const Contents& right) const {
+    std::string text = diff_facts(left.target_facts(), right.target_facts());
+    if (options_.wanted) return text;
+    text += diff_facts(left.structure_facts(), right.structure_facts());
+    // These would follow from most other differences, and say less.
+    const auto is_first = [&] { return text.empty() && is_empty(); };
+    if (is_first()) text = diff_facts(left.layout_facts(), right.layout_facts());
+    if (is_first() && options_.renamed.empty() && left.layout() == right.layout()) {
+      text = first_different_byte(left.file(), right.file());
+    }
+    return text;
   }
 
   void announce(std::string_view what, std::string_view name, const Member& member, size_t& count) {
@@ -218,7 +273,7 @@ class Report {
 
   const DiffOptions& options_;
   const disassemble::Sink& sink_;
-  std::array<Open, 2> open_;
+  Pool<Readers> readers_;
   size_t changed_ = 0;
   size_t added_ = 0;
   size_t removed_ = 0;
@@ -263,10 +318,8 @@ void report_members(const Side& before, const Side& after, bool by_target, bool 
                     Report& report) {
   const std::map<const Member*, const Member*> old_of = match_members(before, after, by_target);
   std::set<const Member*> gone(before.members.begin(), before.members.end());
-  for (const auto& [member, old] : old_of) {
-    gone.erase(old);
-    report.compare(*old, *member);
-  }
+  for (const auto& [member, old] : old_of) gone.erase(old);
+  report.compare(old_of);
   if (is_excerpt) return;
   for (const Member* member : after.members) {
     if (!old_of.contains(member)) report.add(Report::kWhole, *member);
@@ -305,8 +358,7 @@ bool write_diff(std::span<const Member> before, std::span<const Member> after,
              (name == names.second && options.wanted(names.first));
     });
   };
-  Side old_side = list_side(before, after, wanted, options.threads);
-  Side new_side = list_side(after, before, wanted, options.threads);
+  auto [old_side, new_side] = list_sides(before, after, wanted, options.threads);
   check_renamed(options, old_side, new_side);
 
   // Two files with a target each are compared even if the targets differ.
@@ -314,10 +366,7 @@ bool write_diff(std::span<const Member> before, std::span<const Member> after,
   Matcher(old_side, new_side, by_target).run(options.renamed);
 
   Report report(options, sink);
-  for (const Entry& entry : new_side.entries) {
-    entry.twin != nullptr ? report.compare(*entry.twin, entry)
-                          : report.add(demangle(entry.name), *entry.member);
-  }
+  report.compare(new_side.entries);
   for (const Entry& entry : old_side.entries) {
     if (entry.twin == nullptr) report.remove(demangle(entry.name), *entry.member);
   }

@@ -372,7 +372,8 @@ std::vector<Field> KernelDescriptor::printed_fields() const {
 
 void KernelDescriptor::print(std::string& out, std::string_view indent) const {
   for (const Field field : printed_fields()) {
-    out += strformat("{}{}{} {}\n", indent, kFieldPrefix, row(field).name, get(field));
+    out.append(indent).append(kFieldPrefix).append(row(field).name).push_back(' ');
+    out.append(std::to_string(get(field))).push_back('\n');
   }
 }
 

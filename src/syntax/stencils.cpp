@@ -45,16 +45,32 @@ bool shows_literal(const Processor& processor, const Instruction& instruction,
           code::is_literal(instruction.register_code(operand), processor));
 }
 
+/// Any code that is not of a larger class stands for itself. The vector registers take two codes
+/// that the SGPRs leave free.
+constexpr uint8_t class_of(unsigned its_code) {
+  if (code::is_vector(its_code)) return code::vector_number(its_code) < code::kLow128Limit ? 1 : 2;
+  if (its_code < code::kCommonSgprs) return 0;
+  if (!code::is_inline_integer(its_code)) return its_code;
+  return its_code < code::kMinusOne ? code::kZero : code::kMinusOne;
+}
+
+}  // namespace
+
+constinit const decltype(Stencils::kClasses) Stencils::kClasses = [] {
+  std::remove_const_t<decltype(kClasses)> classes{};
+  for (unsigned each = 0; each < classes.size(); ++each) classes[each] = class_of(each);
+  return classes;
+}();
+
 /// The rest have operands that depend on each other, or fields beyond the first two words.
-bool allows_stencil(const Shape& shape) {
+bool Stencils::can_hold(const Shape& shape) {
   return shape.size <= sizeof(uint64_t) &&
          !shape.is(Trait::DualX, Trait::UsesDpp, Trait::UsesSdwa, Trait::ImageAccess, Trait::Export,
                    Trait::True16);
 }
 
-}  // namespace
-
-Stencils::Stencils(const Target& target) : target_(target), buckets_(size_t{1} << kBucketBits) {
+Stencils::Stencils(const Target& target, Spelling spelling)
+    : target_(target), spelling_(spelling), buckets_(size_t{1} << kBucketBits) {
   hashed_bits_.fill(UINT64_MAX);
 }
 
@@ -153,8 +169,11 @@ std::string_view Stencils::find_hole(const Instruction& instruction, const Opera
 bool Stencils::cut(const Instruction& instruction, std::string_view text,
                    const OperandTexts& operands, Stencil& stencil) {
   const Shape& shape = instruction.shape();
-  stencil = {.mask = low_mask(shape.size * 8), .size = shape.size};
-  stencil.holes.fill({.texts = &no_text_});
+  stencil = {.mask = low_mask(shape.size * 8),
+             .form = instruction.form,
+             .number = static_cast<uint16_t>(stencils_.size() + 1),
+             .size = shape.size};
+  stencil.holes.fill({.texts = &no_text_, .kind = &kNoHole});
   size_t holes = 0;
   const auto append = [&](std::string_view piece) {
     return holes == 0 ? assign(stencil.head, piece) : assign(stencil.holes[holes - 1].after, piece);
@@ -183,8 +202,8 @@ bool Stencils::cut(const Instruction& instruction, std::string_view text,
 void Stencils::print_and_learn(const Instruction& instruction, TextWriter& out) {
   const char* start = out.end();
   OperandTexts operands;
-  print_instruction(target_, instruction, out, {}, Spelling::Llvm, &operands);
-  if (!allows_stencil(instruction.shape()) || stencils_.size() == kMostStencils) return;
+  print_instruction(target_, instruction, out, {}, spelling_, &operands);
+  if (!can_hold(instruction.shape()) || stencils_.size() == kMostStencils) return;
 
   const uint64_t bits = instruction.bits.words[0];
   if (may_be_prefix(*target_.processor, bits)) return;

@@ -12,10 +12,10 @@
 
 namespace wavesmith {
 
-/// Gives the same text as `decode` and then `print_instruction`, in LLVM's spelling.
+/// Gives the same text as `decode` and then `print_instruction`.
 class Stencils {
  public:
-  explicit Stencils(const Target& target);
+  explicit Stencils(const Target& target, Spelling spelling = Spelling::Llvm);
   Stencils(const Stencils&) = delete;
   Stencils& operator=(const Stencils&) = delete;
 
@@ -27,6 +27,23 @@ class Stencils {
   /// Prints the instruction at `code`, of which kBytesRead must be readable, and returns its size.
   /// Zero, with nothing printed, if no stencil fits.
   size_t print(const uint8_t* code, TextWriter& out);
+
+  static constexpr uint64_t kNoKind = 0;
+
+  struct Match {
+    size_t size = 0;
+    const Form* form = nullptr;
+
+    /// Names the stencil and the class of what fills each hole: a low or a high vector register,
+    /// an SGPR, an integer of either sign, or else one particular code.
+    uint64_t kind = kNoKind;
+  };
+
+  /// As `print`, and tells what the instruction is.
+  Match print_and_classify(const uint8_t* code, TextWriter& out);
+
+  /// False for a shape that no stencil is made for.
+  static bool can_hold(const Shape& shape);
 
   /// Prints in full, and keeps a stencil if the instruction allows one.
   void print_and_learn(const Instruction& instruction, TextWriter& out);
@@ -87,6 +104,8 @@ class Stencils {
     uint64_t mask;  ///< All of the instruction but the holes.
     uint64_t bits;
     const Stencil* next;
+    const Form* form;
+    uint16_t number;  ///< From 1.
     uint8_t size;
     bool is_long;  ///< It has more than the usual holes, or a tail.
     PaddedText<32> head;
@@ -97,6 +116,7 @@ class Stencils {
   static size_t prefix_of(uint64_t bits) {
     return static_cast<uint32_t>(bits) >> kDecodePrefixShift;
   }
+  static uint64_t kind_of(const Stencil& stencil, const uint8_t* code, size_t size);
   const Stencil*& bucket(uint64_t bits);
   size_t fill(const Stencil& stencil, const uint8_t* code, TextWriter& out);
   char* fill_unusual(const Hole& hole, unsigned value, uint32_t literal, TextWriter out);
@@ -107,7 +127,12 @@ class Stencils {
   bool cut(const Instruction& instruction, std::string_view text, const OperandTexts& operands,
            Stencil& stencil);
 
+  /// Of each register code, for Match::kind.
+  static const std::array<uint8_t, code::kAgpr + code::kVectorCount> kClasses;
+  static constexpr HoleKind kNoHole{};
+
   Target target_;
+  Spelling spelling_;
   Text no_text_{};
   std::deque<Spellings> spellings_;
   std::deque<Stencil> stencils_;
@@ -162,6 +187,30 @@ class Stencils {
     if (const size_t size = fill(*stencil, code, out)) return size;
   }
   return 0;
+}
+
+[[gnu::always_inline]] inline uint64_t Stencils::kind_of(const Stencil& stencil,
+                                                         const uint8_t* code, size_t size) {
+  const auto bits = load<uint64_t>(code);
+  const bool has_negative_literal = size != stencil.size && load<int32_t>(&code[stencil.size]) < 0;
+  uint64_t kind = 2 * stencil.number + (has_negative_literal ? 1 : 0);
+#pragma GCC unroll 5
+  for (const Hole& hole : stencil.holes) {
+    kind = kind << 8 | kClasses[hole.kind->code(hole.value(bits))];
+  }
+  return kind;
+}
+
+[[gnu::always_inline]] inline Stencils::Match Stencils::print_and_classify(const uint8_t* code,
+                                                                           TextWriter& out) {
+  const auto bits = load<uint64_t>(code);
+  for (const Stencil* stencil = bucket(bits); stencil != nullptr; stencil = stencil->next) {
+    if ((bits & stencil->mask) != stencil->bits) continue;
+    if (const size_t size = fill(*stencil, code, out)) {
+      return {size, stencil->form, kind_of(*stencil, code, size)};
+    }
+  }
+  return {};
 }
 
 }  // namespace wavesmith

@@ -283,6 +283,20 @@ TEST(Source, IsTheSameOnAnyNumberOfThreads) {
   EXPECT_TRUE(source_of(file, {.threads = 1}) == source_of(file, {.threads = 3}));
 }
 
+TEST(Listing, IsTheSameOnAnyNumberOfThreads) {
+  std::string kernels;
+  for (int i = 0; i < 8; ++i) {
+    kernels += kernel(strformat("k{}", i),
+                      strformat("top{0}: .fill 30000, 4, 0xbf8e0001\ns_branch top{0}\n"
+                                "inner{0}: .fill 5000, 4, 0x7e00020{0}",
+                                i));
+  }
+  const Bytes file = build(for_target("gfx900", kernels));
+  std::string shared;
+  write_listing(Program::read(file), "k.co", {}, [&](std::string_view part) { shared += part; }, 3);
+  EXPECT_TRUE(shared == listing_of(file));
+}
+
 TEST(Source, OfArbitraryBytesGivesThemBackOnEveryProcessor) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same bytes each run
   for (const Processor& processor : processors()) {

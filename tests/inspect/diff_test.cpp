@@ -16,13 +16,13 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-std::string report(const std::string& before, const std::string& after) {
+std::string report(const std::string& before, const std::string& after, unsigned threads = 1) {
   const Bytes files[] = {build(for_target("gfx900", before)), build(for_target("gfx900", after))};
   const container::Member left{.target = "gfx900", .bytes = files[0]};
   const container::Member right{.target = "gfx900", .bytes = files[1]};
   std::string text;
-  const bool differ =
-      write_diff({&left, 1}, {&right, 1}, {}, [&](std::string_view part) { text += part; });
+  const bool differ = write_diff({&left, 1}, {&right, 1}, {.threads = threads},
+                                 [&](std::string_view part) { text += part; });
   EXPECT_EQ(differ, !text.empty());
   return text;
 }
@@ -37,6 +37,14 @@ std::string with_table() {
 
 TEST(Diff, IgnoresCodeThatOnlyMoved) {
   EXPECT_EQ(report(with_table() + kernel("k", ""), kernel("k", "") + with_table()), "");
+}
+
+TEST(Diff, IsTheSameOnAnyNumberOfThreads) {
+  std::string before;
+  for (int i = 0; i < 200; ++i) before += kernel(strformat("k{}", i), "s_sleep 1");
+  const std::string after = replaced(before, "s_sleep 1", "s_sleep 2");
+  EXPECT_THAT(report(before, after), HasSubstr("200 changed"));
+  EXPECT_EQ(report(before, after, 3), report(before, after));
 }
 
 TEST(Diff, ShowsAnInsertedInstructionAndNotTheBranchOverIt) {

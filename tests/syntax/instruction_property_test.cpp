@@ -62,20 +62,6 @@ TEST_P(EveryForm, TextOfItsNeighboursIsAFixedPoint) {
   EXPECT_GT(accepted, 500);
 }
 
-/// The instruction with other registers, constants and literals, and now and then another modifier.
-InstructionBits relative_of(const Instruction& instruction, std::mt19937& random) {
-  static constexpr unsigned kCodes[] = {0,   1,   4,   101, 102, 104, 106, 107, 108, 124, 125,
-                                        126, 127, 128, 193, 233, 235, 240, 248, 249, 250, 254,
-                                        255, 255, 255, 256, 257, 384, 510, 511, 768};
-  static constexpr uint32_t kLiterals[] = {1, 65, 0x3c00, 0x3f800000, 0x3ff00000, 0xfffffff0};
-  InstructionBits bits = instruction.bits;
-  store(bits.data() + instruction.shape().size, kLiterals[random() % std::size(kLiterals)]);
-  for (const Operand& operand : instruction.shape().positional()) {
-    if (random() % 2 == 0) operand.bits.set(bits, kCodes[random() % std::size(kCodes)]);
-  }
-  return bits;
-}
-
 TEST_P(EveryForm, StencilsGiveThePrintersText) {
   const Target target = target_of(GetParam());
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): failures must repeat.

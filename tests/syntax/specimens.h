@@ -1,6 +1,7 @@
 // An instruction for each form of the tables, for the tests that walk them.
 #pragma once
 
+#include <random>
 #include <vector>
 
 #include "codec/image.h"
@@ -76,6 +77,37 @@ inline std::vector<Instruction> specimens(const Target& target) {
     }
   }
   return all;
+}
+
+/// The instruction with other registers, constants and literals, and now and then another modifier.
+inline InstructionBits relative_of(const Instruction& instruction, std::mt19937& random) {
+  static constexpr unsigned kCodes[] = {0,   1,   4,   101, 102, 104, 106, 107, 108, 124, 125,
+                                        126, 127, 128, 193, 233, 235, 240, 248, 249, 250, 254,
+                                        255, 255, 255, 256, 257, 384, 510, 511, 768};
+  static constexpr uint32_t kLiterals[] = {1, 65, 0x3c00, 0x3f800000, 0x3ff00000, 0xfffffff0};
+  InstructionBits bits = instruction.bits;
+  store(bits.data() + instruction.shape().size, kLiterals[random() % std::size(kLiterals)]);
+  for (const Operand& operand : instruction.shape().positional()) {
+    if (random() % 2 == 0) operand.bits.set(bits, kCodes[random() % std::size(kCodes)]);
+  }
+  return bits;
+}
+
+/// Changes the numbers of its registers and integers, and its literal, but not what sort each is.
+/// Small numbers are the likelier, so that operands are often the same or overlap.
+inline void renumber(Instruction& instruction, std::mt19937& random) {
+  const auto below = [&](uint32_t limit) { return random() % (random() % 2 == 0 ? 8 : limit); };
+  for (const Operand& operand : instruction.shape().positional()) {
+    if (operand.kind != OperandKind::Register) continue;
+    const uint32_t old = operand.bits.get(instruction.bits);
+    const uint32_t fresh = code::is_vector(old)       ? old - code::vector_number(old) + below(256)
+                           : old < code::kCommonSgprs ? below(code::kCommonSgprs)
+                           : code::is_inline_integer(old) ? code::kZero + random() % 81
+                                                          : old;
+    operand.bits.set(instruction.bits, fresh);
+  }
+  const auto literal = static_cast<uint32_t>(random() >> random() % 32);
+  store(instruction.bits.data() + instruction.shape().size, random() % 2 == 0 ? literal : ~literal);
 }
 
 }  // namespace wavesmith

@@ -54,9 +54,13 @@ class Walk {
     double total = 0;
     double done = 0;
     for (const Candidate& job : jobs) total += static_cast<double>(job.member.bytes.size());
+    const unsigned threads = threads_for_each(jobs);
     run_in_order(jobs.size(), options_.threads, [&](size_t index) -> Delivery {
       std::vector<Delivery> deliveries;
-      for (Candidate& candidate : unpacked(jobs[index])) deliveries.push_back(visit(candidate));
+      for (Candidate& candidate : unpacked(jobs[index])) {
+        candidate.member.threads = threads;
+        deliveries.push_back(visit(candidate));
+      }
       return [&, index, deliveries = std::move(deliveries)] {
         for (const Delivery& deliver : deliveries) deliver();
         done += static_cast<double>(jobs[index].member.bytes.size());
@@ -67,6 +71,16 @@ class Walk {
   }
 
  private:
+  unsigned threads_for_each(std::span<const Candidate> jobs) const {
+    const size_t wanted = std::ranges::count_if(jobs, [&](const Candidate& job) {
+      const Member& member = job.member;
+      return !is_for_host(member.id) &&
+             (member.target.empty() || options_.selection.wants_target(member.target));
+    });
+    const size_t threads = options_.threads != 0 ? options_.threads : usable_cores();
+    return std::max<size_t>(threads / std::max<size_t>(wanted, 1), 1);
+  }
+
   std::vector<Candidate> list_jobs(const std::vector<Region>& regions) const {
     const std::optional<size_t> only = options_.selection.bundle;
     if (only && *only >= regions.size()) {

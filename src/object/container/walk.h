@@ -20,6 +20,7 @@ struct Member {
   std::string target;        ///< Such as "gfx90a:xnack-".
   ByteView bytes;
   std::shared_ptr<const void> storage;  ///< Owns `bytes` if they were unpacked; else the file does.
+  unsigned threads = 1;  ///< Its share of the walk's, if there are fewer members than threads.
 
   /// For messages: "bundle 3, gfx90a". Empty if the file is just this code object.
   std::string place() const;
