@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "cli/heap.h"
 #include "cli/options.h"
 
 namespace wavesmith::cli {
@@ -89,7 +90,9 @@ std::optional<Destination> destination_of(fs::path path) {
 
 InputFile read_input(const std::string& path) {
   protect_input(path);
-  return InputFile::read(path);
+  InputFile file = InputFile::read(path);
+  fit_heap_to_input(file.text().size());
+  return file;
 }
 
 void protect_input(const std::string& path) {

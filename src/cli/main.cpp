@@ -1,6 +1,4 @@
 // Chooses the command, and turns what it throws into a message and an exit status.
-#include <malloc.h>
-
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
@@ -8,6 +6,7 @@
 #include <new>
 
 #include "cli/commands.h"
+#include "cli/heap.h"
 
 namespace wavesmith::cli {
 namespace {
@@ -38,15 +37,6 @@ int run(std::string_view program, Arguments arguments) {
 int report(const char* message, int status) {
   std::fputs(strformat("wavesmith: error: {}\n", message).c_str(), stderr);
   return status;
-}
-
-/// Page faults take a tenth of a short run, so freed memory is kept for reuse and not given back.
-/// Huge pages would save more at best, but in a virtual machine often cost milliseconds each.
-void keep_heap() {
-  constexpr int kHeap = 8 << 20;
-  mallopt(M_TOP_PAD, kHeap);
-  mallopt(M_MMAP_THRESHOLD, 2 * kHeap);
-  mallopt(M_TRIM_THRESHOLD, 4 * kHeap);
 }
 
 }  // namespace
