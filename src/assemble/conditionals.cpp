@@ -119,7 +119,7 @@ void Preprocessor::skip_to_live_branch(bool already_taken) {
       conditionals_.back().seen_else = word == kElse;
       if (!already_taken && (word == kElse || parse_absolute(cursor_, expressions_) != 0)) return;
     }
-    start = line_after(line);
+    start = line_after(start, line);
   }
   next_line_ = frame_end_;
   const char* opener = conditionals_.back().where;

@@ -199,7 +199,7 @@ Bytes Output::copy_contents(Section& section) {
   Bytes contents(section.size());
   for_each_fragment(section, [&](Fragment& fragment) {
     uint8_t* const start = contents.data() + fragment.offset;
-    std::ranges::copy(fragment.bytes.view(), start);
+    copy_to(start, fragment.bytes.view());
     const Tail& tail = fragment.tail;
     if (tail.size != 0) tail.pattern.fill(start + fragment.size(), tail.size);
   });
@@ -216,7 +216,7 @@ ByteBuffer Output::take_contents(Section& section) {
     if (contents.size() == 0) {
       contents = std::exchange(fragment.bytes, {});
     } else {
-      std::ranges::copy(fragment.bytes.view(), contents.extend(fragment.bytes.size()));
+      contents.append(fragment.bytes.view());
     }
     if (tail.is_leb128()) {
       std::ranges::copy(leb128_bytes(tail, expressions_), contents.extend(tail.size));

@@ -63,6 +63,13 @@ template <char... Wanted>
   return newline_from(cursor.position()) + 1;
 }
 
+/// The same, for a cursor in the line that begins at `start`. Since the search need not wait for
+/// the cursor, a scan over many lines can work on several at once.
+[[gnu::always_inline]] inline const char* line_after(const char* start, Cursor cursor) {
+  const char* stop = first_of<'\n', '/'>(start);
+  return *stop == '\n' ? stop + 1 : line_after(cursor);
+}
+
 /// The letters after a directive's dot, up to eight, as a number to switch on.
 constexpr uint64_t directive_code(std::string_view name) {
   uint64_t code = 0;

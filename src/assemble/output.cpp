@@ -66,10 +66,7 @@ void Output::require_contents() const {
 
 void Output::emit(ByteView bytes) {
   announce_data();
-  if (current_section().has_contents()) {
-    std::ranges::copy(bytes, fragment_->bytes.extend(bytes.size()));
-    return;
-  }
+  if (current_section().has_contents()) return fragment_->bytes.append(bytes);
   if (std::ranges::any_of(bytes, [](uint8_t byte) { return byte != 0; })) require_contents();
   fragment_->unstored += bytes.size();
 }
@@ -169,7 +166,7 @@ void Output::patch(Location location, ByteView bytes) {
   const ByteBuffer& stored = static_cast<const Fragment*>(location.anchor)->bytes;
   if (location.offset + bytes.size() > stored.size())
     fail("the section has no contents to fill in");
-  std::ranges::copy(bytes, stored.data() + location.offset);
+  copy_to(stored.data() + location.offset, bytes);
 }
 
 }  // namespace wavesmith::assemble

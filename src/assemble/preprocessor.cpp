@@ -226,7 +226,7 @@ std::string_view Preprocessor::take_body(bool of_macro) {
   for (const char* start = begin; start < frame_end_;) {
     Cursor line(start);
     depth += nesting_step(take_directive_code(line), of_macro);
-    const char* next = line_after(line);
+    const char* next = line_after(start, line);
     if (depth == 0) {
       next_line_ = next;
       line.expect_end();

@@ -4,6 +4,7 @@
 // it; a plain .rept pushes its body where it lies; a false condition is passed by a light scan.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -42,6 +43,15 @@ class Preprocessor {
 
   Cursor& cursor() { return cursor_; }
   const char* line_start() const { return line_; }
+
+  /// The lines after this one, up to the end of the file or expansion that it is in.
+  std::string_view following_lines() const {
+    return {std::min(line_after(cursor_), frame_end_), frame_end_};
+  }
+
+  /// True if a line that starts with this word, which lies in source text, is more than text even
+  /// within a block: it calls a macro, or steers the input.
+  bool acts_on(std::string_view word) const { return keywords_.find_within_block(word) != nullptr; }
 
   /// Where the current statement's first word is.
   const char* statement() const { return statement_; }

@@ -7,47 +7,15 @@
 #include <elf.h>
 
 #include <cstdint>
-#include <cstdlib>
 #include <list>
 #include <map>
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "support/bytes.h"
+#include "support/byte_buffer.h"
 #include "syntax/expression_tree.h"
 
 namespace wavesmith::assemble {
-
-/// A growing array of bytes that, unlike a vector, can hand out room without clearing it.
-class ByteBuffer {
- public:
-  /// This much may be written from the pointer that `extend` returns, whatever the count.
-  static constexpr size_t kLeastRoom = 32;
-
-  uint8_t* extend(size_t count) {
-    if (capacity_ - size_ < count + kLeastRoom) [[unlikely]] {
-      grow(count);
-    }
-    size_ += count;
-    return data_.get() + size_ - count;
-  }
-
-  uint8_t* data() const { return data_.get(); }
-  size_t size() const { return size_; }
-  ByteView view() const { return {data_.get(), size_}; }
-
- private:
-  struct Free {
-    void operator()(uint8_t* memory) const { std::free(memory); }
-  };
-
-  void grow(size_t count);
-
-  std::unique_ptr<uint8_t, Free> data_;
-  size_t size_ = 0;
-  size_t capacity_ = 0;
-};
 
 /// What to fill a gap with.
 struct Pattern {

@@ -39,7 +39,7 @@ class CompilerLayout {
 
  private:
   /// YAML takes a longer key only in another notation.
-  static constexpr size_t kLongestKey = 1000;
+  static constexpr ptrdiff_t kLongestKey = 1000;
 
   static constexpr CharacterRange kLower{'a', 'z'};
   static constexpr CharacterRange kUpper{'A', 'Z'};
@@ -89,7 +89,9 @@ class CompilerLayout {
     const char* const first = next_;
     while (*next_ >= ' ' && *next_ <= '~' && *next_ != quote && *next_ != '\\') ++next_;
     text = {first, next_};
-    return *next_ == quote && *++next_ != quote;
+    if (next_[0] != quote || next_[1] == quote) return false;
+    ++next_;
+    return true;
   }
 
   /// Passes the colon too. A plain key is one word, so an assembler cannot take it for a statement.
@@ -98,8 +100,9 @@ class CompilerLayout {
     next_ = end_of_run<kLower, kUpper, kDigits, kUnderscore, kDot>(next_);
     key.text = {key.where, next_};
     if (key.text.empty() && !(at_quote() && read_quoted(key.text))) return false;
+    skip_spaces();
     return next_[0] == ':' && (next_[1] == ' ' || next_[1] == '\n') &&
-           key.text.size() <= kLongestKey && accept(':');
+           next_ - key.where <= kLongestKey && accept(':');
   }
 
   [[gnu::always_inline]] bool read_value(Slot slot, size_t depth) {

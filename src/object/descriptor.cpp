@@ -2,11 +2,11 @@
 #include "object/descriptor.h"
 
 #include <algorithm>
-#include <span>
 
 #include "object/registers.h"
 #include "object/sgpr_init_bug.h"
 #include "support/bits.h"
+#include "support/text_writer.h"
 
 namespace wavesmith::object {
 namespace {
@@ -109,6 +109,24 @@ constexpr auto kFields = [] {
   return fields;
 }();
 
+constexpr size_t kNameSlots = 256;
+
+/// The length and two letters tell nearly all the names apart.
+constexpr size_t first_slot(std::string_view name) {
+  return (name.size() * 29 + name[name.size() / 2] * size_t{7} + name.back()) % kNameSlots;
+}
+
+/// On a collision, a field is in the next free slot.
+constexpr auto kFieldsByName = [] {
+  std::array<std::optional<Field>, kNameSlots> slots{};
+  for (size_t i = 0; i < kFieldCount; ++i) {
+    size_t slot = first_slot(kRows[i].name);
+    while (slots[slot]) slot = (slot + 1) % kNameSlots;
+    slots[slot] = kFields[i];
+  }
+  return slots;
+}();
+
 constexpr int64_t kSgprGranule = 8;
 constexpr int64_t kAccumGranule = 4;
 
@@ -138,15 +156,12 @@ template <typename... Args>
 
 std::string_view field_name(Field field) { return row(field).name; }
 
-std::optional<Field> find_field(std::string_view name, Field near) {
-  const auto* const start = kFields.begin() + static_cast<size_t>(near);
-  for (const std::span part :
-       {std::span(start, kFields.end()), std::span(kFields.begin(), start)}) {
-    for (const Field field : part) {
-      if (row(field).name == name) return field;
-    }
+std::optional<Field> find_field(std::string_view name) {
+  if (name.empty()) return std::nullopt;
+  for (size_t slot = first_slot(name);; slot = (slot + 1) % kNameSlots) {
+    const std::optional<Field> field = kFieldsByName[slot];
+    if (!field || row(*field).name == name) return field;
   }
-  return std::nullopt;
 }
 
 bool has_field(const Processor& processor, Field field) {
@@ -371,10 +386,19 @@ std::vector<Field> KernelDescriptor::printed_fields() const {
 }
 
 void KernelDescriptor::print(std::string& out, std::string_view indent) const {
+  constexpr size_t kLongestLine = 80;  // Without its indent.
+  const size_t start = out.size();
+  out.resize(start + kFieldCount * (indent.size() + kLongestLine) + TextWriter::kSlack);
+  TextWriter lines(&out[start]);
   for (const Field field : printed_fields()) {
-    out.append(indent).append(kFieldPrefix).append(row(field).name).push_back(' ');
-    out.append(std::to_string(get(field))).push_back('\n');
+    lines.put(indent);
+    lines.put(kFieldPrefix);
+    lines.put(row(field).name);
+    lines.put(' ');
+    lines.put_decimal(get(field));
+    lines.put('\n');
   }
+  out.resize(lines.end() - out.data());
 }
 
 }  // namespace wavesmith::object

@@ -81,8 +81,8 @@ inline constexpr size_t kFieldCount = static_cast<size_t>(Field::ExceptionIntDiv
 /// The directive without kFieldPrefix.
 std::string_view field_name(Field field);
 
-/// By field_name. Directives mostly come in order, so the search begins at `near`.
-std::optional<Field> find_field(std::string_view name, Field near = {});
+/// By field_name.
+std::optional<Field> find_field(std::string_view name);
 
 bool has_field(const Processor& processor, Field field);
 

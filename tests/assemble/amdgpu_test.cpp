@@ -154,6 +154,35 @@ amdhsa.kernels: []
   EXPECT_THAT(messages(".amdgpu_metadata\n.end_amdgpu_metadata"), HasSubstr("1:1: expected keys"));
 }
 
+TEST(Metadata, InTheCompilersLayoutMeansWhatItDoesInAnyOther) {
+  const auto block = [](std::string_view minor) {
+    return strformat(
+        ".amdgpu_metadata\n---\namdhsa.version:\n- 1\n- {}\namdhsa.kernels: []\n...\n"
+        "\t.end_amdgpu_metadata",
+        minor);
+  };
+  const auto outcome = [](const std::string& source, const Options& options) {
+    std::string all = messages(source, options);
+    const elf::Object object = run(source, options).object;
+    for (const elf::Section& section : object.sections) all += as_text(section.data);
+    return all;
+  };
+  for (const std::string& source :
+       {block("2") + " ; a comment\ns_nop 1\n" + block("3") + "\ns_nop x y",
+        block("2") + "\ns_nop 1", block("later") + "\n" + block("2") + "\nlater = 1", block("true"),
+        block("2") + " s_nop 1", block("2") + "_not", ".macro ...\nmore: 1\n.endm\n" + block("2"),
+        ".rept 2\n" + block("2") + "\n.endr"}) {
+    std::string commented = source;
+    for (size_t at = 0; (at = commented.find("---\n", at)) != commented.npos;) {
+      commented.insert(at + 3, " ; This takes the general way.");
+    }
+    for (const char* triple : {"amdgcn-amd-amdhsa", "amdgcn-amd-amdpal"}) {
+      const Options options = for_target("gfx900", triple);
+      EXPECT_EQ(outcome(source, options), outcome(commented, options)) << source;
+    }
+  }
+}
+
 TEST(Pal, GathersPairsIntoOneNote) {
   const Options pal = for_target("gfx900", "amdgcn-amd-amdpal");
   const elf::Object object = build(

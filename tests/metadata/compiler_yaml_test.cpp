@@ -25,7 +25,7 @@ constexpr std::string_view kKernel = R"(
   .vgpr_count: 128
   .max_flat_workgroup_size: -1
   .language: OpenCL C
-  .reqd_workgroup_size: [ 1, 2,3 ]
+  .reqd_workgroup_size : [ 1 , 2,3 ]
   .args:
     - {.offset: 0, .size: 8, .value_kind: global_buffer, .is_const: true, more: {a: []}}
     - .value_kind: by_value

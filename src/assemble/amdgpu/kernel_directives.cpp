@@ -177,8 +177,7 @@ class KernelDirectives : public Extension {
     Block block(as_, ".end_amdhsa_kernel");
     Kernel kernel{{as_.target(), as_.format().version}, block.opening()};
     kernel.extra_bits = std::exchange(extra_bits_, {});
-    Field last{};
-    if (!block.for_each_line([&](Cursor& line) { last = read_field(kernel, line, last); })) return;
+    if (!block.for_each_line([&](Cursor& line) { read_field(kernel, line); })) return;
     require(as_, Needs::HsaFromV3, kernel.opening);
     if (as_.lowering() != nullptr) return leave_to_lowering(std::move(kernel), entry);
     as_.has_plain_description = true;
@@ -205,11 +204,11 @@ class KernelDirectives : public Extension {
     }
   }
 
-  Field read_field(Kernel& kernel, Cursor& cursor, Field last) {
+  void read_field(Kernel& kernel, Cursor& cursor) {
     const std::string_view word = cursor.take_identifier();
     const std::optional<Field> field =
         word.starts_with(object::kFieldPrefix)
-            ? object::find_field(word.substr(object::kFieldPrefix.size()), last)
+            ? object::find_field(word.substr(object::kFieldPrefix.size()))
             : std::nullopt;
     if (!field) refuse_unknown_field(word);
     if (kernel.descriptor.is_stated(*field)) fail("{} is already stated for this kernel", word);
@@ -220,7 +219,6 @@ class KernelDirectives : public Extension {
     const Value value = as_.parse_value(cursor);
     kernel.descriptor.set(*field, value.known() ? value.number : 1);
     if (!value.known()) kernel.late.push_back({*field, value});
-    return *field;
   }
 
   void declare_lds(Cursor& cursor) {

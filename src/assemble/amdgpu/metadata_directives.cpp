@@ -1,6 +1,7 @@
 // Metadata blocks. An HSA block becomes a note at once, unless it names a symbol that is defined
 // later or lowering is to complete it. PAL's directives add up to one note, which is written last.
 #include <algorithm>
+#include <cstring>
 #include <memory>
 #include <utility>
 
@@ -16,6 +17,33 @@
 
 namespace wavesmith::assemble {
 namespace {
+
+constexpr std::string_view kHsaCloser = ".end_amdgpu_metadata";
+
+/// An HSA block that has been turned into its note without being read line by line.
+struct PackedBlock {
+  ByteBuffer note;
+  Cursor after_closer;
+};
+
+/// Nothing unless the rest of the block lies in one piece, in the layout that compilers print. Its
+/// lines then start with a key or a dash, so only the last two could be calls of macros.
+std::optional<PackedBlock> pack_where_it_lies(const Preprocessor& input) {
+  constexpr std::string_view kDots = "...";
+  const std::string_view rest = input.following_lines();
+  const auto* closer = static_cast<const char*>(
+      memmem(rest.data(), rest.size(), kHsaCloser.data(), kHsaCloser.size()));
+  if (closer == nullptr) return std::nullopt;
+  const std::string_view yaml(rest.data(), closer);
+  std::optional<ByteBuffer> note = metadata::pack_hsa_metadata(yaml);
+  Cursor after(closer);
+  if (!note || !after.accept_word(kHsaCloser) || !after.at_end() ||
+      input.acts_on({closer, kHsaCloser.size()}) ||
+      input.acts_on(yaml.substr(yaml.rfind(kDots), kDots.size()))) {
+    return std::nullopt;
+  }
+  return PackedBlock{std::move(*note), after};
+}
 
 /// The lines of a block, which may come from many macros, joined into one text.
 class YamlBlock {
@@ -147,7 +175,23 @@ class MetadataDirectives : public Extension {
 
  private:
   void read_hsa(Cursor& cursor) {
-    read_hsa_block({std::make_unique<YamlBlock>(as_, cursor, ".end_amdgpu_metadata"), false});
+    cursor.expect_end();
+    if (!needs_tree() && !has_packed_in_vain_) {
+      if (const std::optional<PackedBlock> packed = pack_where_it_lies(as_.input())) {
+        cursor = packed->after_closer;
+        require(as_, Needs::HsaFromV3, as_.statement());
+        as_.has_plain_description = true;
+        return emit_note(as_, object::kMetadataNote, packed->note.view());
+      }
+      has_packed_in_vain_ = true;
+    }
+    read_hsa_block({std::make_unique<YamlBlock>(as_, cursor, kHsaCloser), false});
+  }
+
+  /// True if the next block may be changed, printed or pointed at, or counts against the budget.
+  bool needs_tree() const {
+    return as_.lowering() != nullptr || values_.has_late_values() || as_.listing() != nullptr ||
+           DeclarationPlaces::of(as_) != nullptr || as_.sources().budget().is_expanding();
   }
 
   void read_hsa_v2(Cursor& cursor) {
@@ -225,6 +269,7 @@ class MetadataDirectives : public Extension {
   MetadataValues values_;
   std::vector<HsaBlock> waiting_;
   metadata::PalMetadata pal_;
+  bool has_packed_in_vain_ = false;  ///< Each attempt may search the rest of the file.
 };
 
 }  // namespace
