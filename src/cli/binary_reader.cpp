@@ -41,11 +41,12 @@ void BinaryReader::walk(const InputFile& file, const Work& work) {
   bool delivering = false;
   container::Visitor visitor;
   visitor.work = [&](const container::Member& member) -> Delivery {
-    return [&, deliver = work(member)] {
+    return [&, deliver = work(member), bytes = member.bytes] {
       if (progress.is_shown() && isatty(STDOUT_FILENO) != 0) progress.erase();
       delivering = true;
       deliver();
       delivering = false;
+      file.release(bytes);
     };
   };
   visitor.report = [&](const std::string& message) {

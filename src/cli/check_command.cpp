@@ -81,10 +81,10 @@ void check_binary(const InputFile& file, const Request& request, BinaryReader& r
                   const std::function<void(check::CheckedObject)>& take) {
   const auto outlines = request.baseline ? check::Outlines::Yes : check::Outlines::No;
   reader.walk(file, [&](const container::Member& member) -> Delivery {
-    check::Options options = request.checking;
-    options.threads = member.threads;
-    return [&take, object = check_member(file.name(), member, reader.options.selection, options,
-                                         outlines)]() mutable { take(std::move(object)); };
+    return [&take, object = check_member(file.name(), member, reader.options.selection,
+                                         request.checking, outlines)]() mutable {
+      take(std::move(object));
+    };
   });
 }
 

@@ -43,7 +43,7 @@ void keep_heap() {
 
 void fit_heap_to_input(size_t bytes) {
   if (bytes < kLargeInput) return;
-  [[maybe_unused]] static void* const volatile kFiller = move_to_huge_pages();
+  [[maybe_unused]] static void* volatile filler = move_to_huge_pages();
 }
 
 }  // namespace wavesmith::cli

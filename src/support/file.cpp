@@ -10,6 +10,7 @@
 #include <system_error>
 #include <utility>
 
+#include "support/bits.h"
 #include "support/error.h"
 
 namespace wavesmith {
@@ -78,7 +79,7 @@ InputFile InputFile::read(const std::string& path) {
   const size_t expected = S_ISREG(status.st_mode) ? static_cast<size_t>(status.st_size) : 0;
   if (expected >= kSmallestMapped && !standard) {
     if (auto mapped = map_with_tail(file.descriptor, expected)) {
-      return {name, std::move(mapped), expected};
+      return {name, std::move(mapped), expected, true};
     }
   }
   std::string contents = read_to_end(file.descriptor, expected, name);
@@ -91,6 +92,17 @@ InputFile InputFile::copy_of(std::string name, std::string_view contents) {
   copy.reserve(contents.size() + kTailSize);
   copy = contents;
   return {std::move(name), with_tail(std::move(copy)), contents.size()};
+}
+
+void InputFile::release(ByteView part) const {
+  const uint64_t offset =
+      reinterpret_cast<uintptr_t>(part.data()) - reinterpret_cast<uintptr_t>(storage_.get());
+  if (!is_mapped_ || !lies_within(offset, part.size(), size_)) return;
+  // Only whole pages, so that the newline after the last byte stays.
+  const auto page = static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  const uint64_t first = align_up(offset, page);
+  const uint64_t end = (offset + part.size()) / page * page;
+  if (first < end) madvise(const_cast<char*>(storage_.get()) + first, end - first, MADV_DONTNEED);
 }
 
 bool is_regular_file(const std::string& path) {

@@ -27,13 +27,19 @@ class InputFile {
   /// Keeps the bytes alive for as long as it is held.
   std::shared_ptr<const void> storage() const { return storage_; }
 
+  /// Lets the system have back the memory of a part that is no longer needed. It stays readable.
+  /// Bytes that are not this file's are left alone.
+  void release(ByteView part) const;
+
  private:
-  InputFile(std::string name, std::shared_ptr<const char> storage, size_t size)
-      : name_(std::move(name)), storage_(std::move(storage)), size_(size) {}
+  InputFile(std::string name, std::shared_ptr<const char> storage, size_t size,
+            bool is_mapped = false)
+      : name_(std::move(name)), storage_(std::move(storage)), size_(size), is_mapped_(is_mapped) {}
 
   std::string name_;
   std::shared_ptr<const char> storage_;
   size_t size_;
+  bool is_mapped_;
 };
 
 bool is_regular_file(const std::string& path);
