@@ -21,9 +21,11 @@ class BinaryJob {
 
   void disassemble() {
     using disassemble::Program;
-    if (options_.raw) return write_text(Program::from_code(binary_, options_.target()), "")();
+    if (options_.raw)
+      return write_text(Program::from_code(binary_, options_.target()), "",
+                        options_.walking.threads)();
     walk([&](const Member& member) {
-      return write_text(Program::read(member.bytes), member.place());
+      return write_text(Program::read(member.bytes), member.place(), member.threads);
     });
   }
 
@@ -65,17 +67,18 @@ class BinaryJob {
   }
 
   /// `place` is empty unless the program is a member of a fat binary.
-  Delivery write_text(const disassemble::Program& program, const std::string& place) {
+  Delivery write_text(const disassemble::Program& program, const std::string& place,
+                      unsigned threads) {
     const std::string title = place.empty() ? name_ : strformat("{} ({})", name_, place);
     disassemble::SourceOptions how = options_.source;
-    how.threads = place.empty() ? options_.walking.threads : 1;
+    how.threads = threads;
     if (!options_.walking.selection.kernels.empty()) {
       how.wanted = [&](std::string_view name) { return wants_kernel(name); };
     }
     disassemble::Source source;
     if (options_.listing) {
-      disassemble::write_listing(program, title, how.wanted,
-                                 [&](auto part) { source.text += part; });
+      disassemble::write_listing(
+          program, title, how.wanted, [&](auto part) { source.text += part; }, threads);
     } else {
       source = make_source(program, how);
     }

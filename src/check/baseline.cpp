@@ -274,8 +274,10 @@ CheckedObject check_member(const std::string& file, const container::Member& mem
                            const container::Selection& selection, const Options& options,
                            Outlines outlines) {
   const auto program = program::Program::read(member.bytes, program::Detail::Resources);
+  Options on_its_threads = options;
+  on_its_threads.threads = member.threads;
   CheckedObject object{.origin = {file, member.place()},
-                       .faults = check_program(program, options).faults};
+                       .faults = check_program(program, on_its_threads).faults};
   keep_wanted(object.faults, [&](std::string_view name) { return selection.wants_kernel(name); });
   if (outlines == Outlines::Yes) add_outlines(program, options, object);
   return object;

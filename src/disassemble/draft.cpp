@@ -14,7 +14,9 @@ void Draft::append(const Draft& other) {
 }
 
 DraftStream::DraftStream(Draft& draft)
-    : TextStream([&draft](std::string_view part) { draft.text += part; }), draft_(draft) {}
+    : TextStream([&draft](std::string_view part) { draft.text += part; }),
+      draft_(draft),
+      start_(draft.text.size()) {}
 
 void DraftStream::mark_passage(size_t start, const Passage& passage) {
   if (!extents_.empty() && extents_.back().end == start) {
@@ -31,7 +33,7 @@ void DraftStream::mark_passage(size_t start, const Passage& passage) {
 
 void DraftStream::finish() {
   flush();
-  size_t copied = 0;
+  size_t copied = start_;
   for (const auto& [start, end] : extents_) {
     draft_.abridged.append(draft_.text, copied, start - copied);
     draft_.abridged.append(kPassageDirective).push_back('\n');

@@ -31,7 +31,7 @@ struct Draft {
   void append(const Draft& other);
 };
 
-/// A stream that ends up in a draft.
+/// A stream that is appended to a draft.
 class DraftStream : public TextStream {
  public:
   explicit DraftStream(Draft& draft);
@@ -52,6 +52,7 @@ class DraftStream : public TextStream {
   };
 
   Draft& draft_;
+  size_t start_;                 ///< Of what this stream writes, in the text.
   std::vector<Extent> extents_;  ///< Of each passage in the text.
 };
 

@@ -25,7 +25,7 @@ constexpr size_t kDataPerLine = 8;
 
 /// Bytes of code. Each thread must learn its own stencils, so less is listed faster by one.
 constexpr size_t kSmallestShared = 1 << 20;
-constexpr size_t kBatchSize = 32 << 10;
+constexpr size_t kBytesInBatch = 32 << 10;
 
 constexpr auto kBlanks = [] {
   std::array<char, kCommentColumn> blanks{};
@@ -128,7 +128,8 @@ std::vector<std::span<const Part>> batches_of_functions(std::span<const Part> pa
   size_t first = 0;
   for (size_t next = 1; next < parts.size(); ++next) {
     const Run& run = *parts[next].run;
-    if (run.symbol->type != STT_FUNC || run.start - parts[first].run->start < kBatchSize) continue;
+    if (run.symbol->type != STT_FUNC || run.start - parts[first].run->start < kBytesInBatch)
+      continue;
     batches.push_back(parts.subspan(first, next - first));
     first = next;
   }

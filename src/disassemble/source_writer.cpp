@@ -3,6 +3,7 @@
 #include "disassemble/source_writer.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "disassemble/note_writer.h"
@@ -53,7 +54,8 @@ std::string type_text(uint32_t type) {
 std::string stand_in_macros(std::string_view text) {
   std::string macros;
   const auto define = [&](std::string_view name) {
-    if (text.find(strformat("\t{} ", name)) == text.npos) return;
+    const std::string use = strformat("\t{} ", name);
+    if (memmem(text.data(), text.size(), use.data(), use.size()) == nullptr) return;
     macros += strformat("\t.macro {} operands:vararg\n\t.endm\n", name);
   };
   define(".wavesmith_encoding");
@@ -212,30 +214,36 @@ class SourceWriter {
     return bytes * kTextPerByte;
   }
 
-  Draft write_batch(std::span<const Step> steps, WriterMemory& memory) const {
-    Draft draft;
-    draft.text.reserve(likely_text_size(steps));
+  void write_steps(std::span<const Step> steps, WriterMemory& memory, Draft& draft) const {
+    draft.text.reserve(draft.text.size() + likely_text_size(steps));
     DraftStream out(draft);
     for (const auto& [piece, opening] : steps) {
       out.put(opening);
       if (!write_notes(outline_, *piece, out)) PieceWriter(outline_, *piece, memory, out).write();
     }
     out.finish();
-    return draft;
+  }
+
+  void write_on_threads(std::span<const Step> steps, unsigned threads) {
+    const auto batches = batches_of(
+        steps, kBatchSize, [](const Step& step) { return step.piece->end - step.piece->start; });
+    draft_.text.reserve(draft_.text.size() + likely_text_size(steps));
+    Pool<WriterMemory> memories;
+    run_in_order(batches.size(), threads, [&](size_t index) {
+      return memories.with_one([&](WriterMemory& memory) -> Delivery {
+        Draft part;
+        write_steps(batches[index], memory, part);
+        return [this, part = std::move(part)] { draft_.append(part); };
+      });
+    });
   }
 
   void write_pieces(unsigned threads) {
     out_.flush();
     const std::vector<Step> steps = plan_steps();
-    const auto batches = batches_of(std::span(steps), kBatchSize, [](const Step& step) {
-      return step.piece->end - step.piece->start;
-    });
-    draft_.text.reserve(draft_.text.size() + likely_text_size(steps));
-    Pool<WriterMemory> memories;
-    run_in_order(batches.size(), threads, [&](size_t index) -> Delivery {
-      const auto write = [&](WriterMemory& memory) { return write_batch(batches[index], memory); };
-      return [this, part = memories.with_one(write)] { draft_.append(part); };
-    });
+    if (threads != 1) return write_on_threads(steps, threads);
+    WriterMemory memory;
+    write_steps(steps, memory, draft_);
   }
 
   void write_other_symbols() {

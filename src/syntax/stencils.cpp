@@ -45,22 +45,7 @@ bool shows_literal(const Processor& processor, const Instruction& instruction,
           code::is_literal(instruction.register_code(operand), processor));
 }
 
-/// Any code that is not of a larger class stands for itself. The vector registers take two codes
-/// that the SGPRs leave free.
-constexpr uint8_t class_of(unsigned its_code) {
-  if (code::is_vector(its_code)) return code::vector_number(its_code) < code::kLow128Limit ? 1 : 2;
-  if (its_code < code::kCommonSgprs) return 0;
-  if (!code::is_inline_integer(its_code)) return its_code;
-  return its_code < code::kMinusOne ? code::kZero : code::kMinusOne;
-}
-
 }  // namespace
-
-constinit const decltype(Stencils::kClasses) Stencils::kClasses = [] {
-  std::remove_const_t<decltype(kClasses)> classes{};
-  for (unsigned each = 0; each < classes.size(); ++each) classes[each] = class_of(each);
-  return classes;
-}();
 
 /// The rest have operands that depend on each other, or fields beyond the first two words.
 bool Stencils::can_hold(const Shape& shape) {

@@ -12,6 +12,23 @@
 
 namespace wavesmith {
 
+/// For each register code, a number that it shares with all codes that the parser treats alike: the
+/// SGPRs, the vector registers below 128 and from there on, and the integers of each sign.
+inline constexpr auto kOperandClasses = [] {
+  enum : uint8_t { Sgpr, LowVector, HighVector };  // Codes of SGPRs, which no other class has.
+  std::array<uint8_t, code::kAgpr + code::kVectorCount> classes{};
+  for (unsigned each = code::kCommonSgprs; each < classes.size(); ++each) {
+    if (code::is_vector(each)) {
+      classes[each] = code::vector_number(each) < code::kLow128Limit ? LowVector : HighVector;
+    } else if (code::is_inline_integer(each)) {
+      classes[each] = each < code::kMinusOne ? code::kZero : code::kMinusOne;
+    } else {
+      classes[each] = each;
+    }
+  }
+  return classes;
+}();
+
 /// Gives the same text as `decode` and then `print_instruction`.
 class Stencils {
  public:
@@ -34,8 +51,7 @@ class Stencils {
     size_t size = 0;
     const Form* form = nullptr;
 
-    /// Names the stencil and the class of what fills each hole: a low or a high vector register,
-    /// an SGPR, an integer of either sign, or else one particular code.
+    /// Names the stencil, the class of what fills each hole, and the sign of any literal.
     uint64_t kind = kNoKind;
   };
 
@@ -127,8 +143,6 @@ class Stencils {
   bool cut(const Instruction& instruction, std::string_view text, const OperandTexts& operands,
            Stencil& stencil);
 
-  /// Of each register code, for Match::kind.
-  static const std::array<uint8_t, code::kAgpr + code::kVectorCount> kClasses;
   static constexpr HoleKind kNoHole{};
 
   Target target_;
@@ -194,10 +208,13 @@ class Stencils {
   const auto bits = load<uint64_t>(code);
   const bool has_negative_literal = size != stencil.size && load<int32_t>(&code[stencil.size]) < 0;
   uint64_t kind = 2 * stencil.number + (has_negative_literal ? 1 : 0);
-#pragma GCC unroll 5
-  for (const Hole& hole : stencil.holes) {
-    kind = kind << 8 | kClasses[hole.kind->code(hole.value(bits))];
-  }
+  const auto add = [&](const Hole& hole) __attribute__((always_inline)) {
+    kind = kind << 8 | kOperandClasses[hole.kind->code(hole.value(bits))];
+  };
+#pragma GCC unroll 3
+  for (size_t i = 0; i < kUsualHoles; ++i) add(stencil.holes[i]);
+  if (!stencil.is_long) return kind << 8 * (kMostHoles - kUsualHoles);
+  for (size_t i = kUsualHoles; i < kMostHoles; ++i) add(stencil.holes[i]);
   return kind;
 }
 
