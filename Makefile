@@ -15,6 +15,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 WERROR ?= OFF
+PROFILE ?= ON
 CONFIGS ?=
 PREFIX ?= /usr/local
 AITER ?=
@@ -26,6 +27,10 @@ export CMAKE_GENERATOR ?= $(if $(shell command -v ninja || command -v dpkg-query
 
 PROGRAM = $(BUILD)/wavesmith
 CONFIGURE = cmake -S . -B $(BUILD) -DWAVESMITH_WERROR=$(WERROR) --log-level=WARNING
+# The profile-guided step is for the program that people keep. A new build folder that is only to
+# be tried or tested goes without it, and one that exists stays as it is.
+CONFIGURE_FAST = $(CONFIGURE) -DWAVESMITH_PROFILE=$(PROFILE)
+CONFIGURE_TRIAL = $(CONFIGURE) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-DWAVESMITH_PROFILE=OFF)
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 TEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 
@@ -35,17 +40,17 @@ TEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tes
 
 program:
 	@scripts/install-packages build
-	$(CONFIGURE)
+	$(CONFIGURE_FAST)
 	$(COMPILE) --target wavesmith
 
 everything:
 	@scripts/install-packages build test
-	$(CONFIGURE) -DWAVESMITH_TESTS=ON
+	$(CONFIGURE_TRIAL) -DWAVESMITH_TESTS=ON
 	$(COMPILE)
 
 installable:
 	@scripts/install-packages build package
-	$(CONFIGURE)
+	$(CONFIGURE_FAST)
 	$(COMPILE)
 
 install: installable
@@ -54,7 +59,10 @@ install: installable
 deb: installable
 	cd $(BUILD) && cpack
 
-example: program
+example:
+	@scripts/install-packages build
+	$(CONFIGURE_TRIAL)
+	$(COMPILE) --target wavesmith
 	examples/run_saxpy.sh $(PROGRAM) $(BUILD)
 
 vsix:

@@ -25,15 +25,3 @@ if(WAVESMITH_FUZZ)
 else()
   add_compile_options(-O0)
 endif()
-
-# Parsing the standard library is half of an unoptimised compilation.
-function(wavesmith_precompile_headers)
-  foreach(target wavesmith_core wavesmith)
-    target_precompile_headers(${target} PRIVATE
-      <algorithm> <array> <charconv> <functional> <map> <memory> <optional> <span> <string>
-      <unordered_map> <vector> <fmt/core.h>)
-  endforeach()
-  # This file configures fmt before it includes it.
-  set_source_files_properties(src/support/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-endfunction()
-cmake_language(DEFER CALL wavesmith_precompile_headers)

@@ -5,4 +5,9 @@ if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT WAVESMITH_SANITIZE)
   # These run over a whole document after each edit.
   list(FILTER wording_sources EXCLUDE REGEX "/src/lsp/(document_texts|index|text)\\.cpp$")
   set_source_files_properties(${wording_sources} PROPERTIES COMPILE_OPTIONS -Os)
+
+  # A precompiled header suits one level only. The program's own is made for this one.
+  target_compile_options(wavesmith PRIVATE -Os)
+  list(FILTER wording_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+  set_source_files_properties(${wording_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -9,20 +9,16 @@ if(NOT (TARGET GTest::gmock_main AND RAPIDCHECK AND Python3_FOUND))
 endif()
 include(GoogleTest)
 
-# The sanitizers' build is a second one of everything, so it parses the frameworks only once.
-# clang-tidy reads the other build, and could not use a header that g++ had compiled.
+# The frameworks are parsed once for all the programs.
 function(wavesmith_share_test_headers target)
-  if(NOT WAVESMITH_SANITIZE)
-    return()
-  endif()
   if(NOT TARGET test_headers)
     file(CONFIGURE OUTPUT empty.cpp CONTENT "")
     add_executable(test_headers ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
     target_compile_options(test_headers PRIVATE -O0)
     target_link_libraries(test_headers GTest::gmock_main)
-    target_precompile_headers(test_headers PRIVATE <gmock/gmock.h> <fmt/core.h> <random>)
+    wavesmith_precompile(test_headers <gmock/gmock.h> <random>)
   endif()
-  target_precompile_headers(${target} REUSE_FROM test_headers)
+  wavesmith_precompile(${target} REUSE_FROM test_headers)
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)

@@ -7,6 +7,7 @@
 #include "assemble/assemble.h"
 #include "check/source.h"
 #include "disassemble/listing.h"
+#include "disassemble/source.h"
 #include "elf/writer.h"
 #include "link/linker.h"
 #include "support/error.h"
@@ -66,13 +67,14 @@ class CompilerOutput {
   unsigned label_ = 0;
 };
 
-void build_and_list(const InputFile& source, const assemble::Options& options, bool links) {
+void build_and_disassemble(const InputFile& source, const assemble::Options& options, bool links) {
   const assemble::Result result = assemble::assemble(source, options);
   if (!result.succeeded) fail("{}", render(result.diagnostics.front()));
   const link::Input input{source.name(), &result.object};
   const auto bytes = links ? link::link({&input, 1}, {}) : elf::write_object(result.object);
-  disassemble::write_listing(disassemble::Program::read(bytes), source.name(), {},
-                             [](std::string_view) {});
+  const auto program = disassemble::Program::read(bytes);
+  disassemble::write_listing(program, source.name(), {}, [](std::string_view) {});
+  disassemble::make_source(program);
 }
 
 /// Real code has few findings, so the waits and nops that this lacks are inserted first.
@@ -94,12 +96,13 @@ void train(const std::string& folder, const std::string& example) {
       return InputFile::copy_of(processor,
                                 CompilerOutput().text(read_patterns(patterns, processor), lines));
     };
-    build_and_list(compiled(kLines), options, false);
-    build_and_list(handwritten, options, false);
+    build_and_disassemble(compiled(kLines), options, false);
+    build_and_disassemble(handwritten, options, false);
     repair_and_check(compiled(kCheckedLines), options);
     repair_and_check(handwritten, options);
   }
-  for (int run = 0; run < kShortRuns; ++run) build_and_list(InputFile::read(example), {}, true);
+  for (int run = 0; run < kShortRuns; ++run)
+    build_and_disassemble(InputFile::read(example), {}, true);
 }
 
 }  // namespace
