@@ -43,7 +43,7 @@ class BlockReader {
   }
 
  private:
-  const Step& step() const { return kernel_.steps[index_]; }
+  const DecodedInstruction& step() const { return kernel_.steps[index_]; }
 
   const Access* access_of(Field field) const {
     const std::span<const Access> accesses = kernel_.accesses(index_);
@@ -127,7 +127,7 @@ class BlockReader {
 
 }  // namespace
 
-int64_t constant_offset(const Target& target, const Step& step) {
+int64_t constant_offset(const Target& target, const DecodedInstruction& step) {
   int64_t offset = 0;
   for (const Field field : {Field::Immediate, Field::Offset}) {
     const Operand* operand = step.shape().find(field);

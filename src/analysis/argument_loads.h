@@ -18,6 +18,6 @@ struct ArgumentLoad {
 std::vector<ArgumentLoad> find_argument_loads(const Function& kernel, Register pointer);
 
 /// The constant in a memory access's Offset and Immediate fields, in bytes.
-int64_t constant_offset(const Target& target, const Step& step);
+int64_t constant_offset(const Target& target, const DecodedInstruction& step);
 
 }  // namespace wavesmith::analysis

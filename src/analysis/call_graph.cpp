@@ -10,7 +10,7 @@ namespace {
 
 /// Merges everything but the stack size, which is a sum and not a maximum.
 void include(Usage& total, const Usage& part) {
-  for (Peak Usage::* peak : {&Usage::vgprs, &Usage::agprs, &Usage::sgprs}) {
+  for (RegisterPeak Usage::* peak : {&Usage::vgprs, &Usage::agprs, &Usage::sgprs}) {
     if ((part.*peak).count > (total.*peak).count) total.*peak = part.*peak;
   }
   total.lds_bytes = std::max(total.lds_bytes, part.lds_bytes);

@@ -20,9 +20,9 @@ concept Joinable = std::copyable<State> && requires(State state, const State& ot
 };
 
 /// The blocks to visit again, by rank. They are handed out in sweeps, each in reverse postorder.
-class StaleRanks {
+class BlockWorklist {
  public:
-  explicit StaleRanks(size_t count) : is_stale_(count) {}
+  explicit BlockWorklist(size_t count) : is_stale_(count) {}
 
   void add(Index rank) {
     if (is_stale_[rank]) return;
@@ -130,7 +130,7 @@ class ForwardFlow {
   Transfer& transfer_;
   std::vector<std::optional<State>> states_;  ///< At the start of each block, by rank.
   std::vector<bool> needs_last_visit_;
-  StaleRanks stale_;
+  BlockWorklist stale_;
   std::optional<State> working_;  ///< A member, so that visits reuse its memory.
   Index settling_end_ = 0;
 };

@@ -13,7 +13,7 @@ namespace wavesmith::analysis {
 namespace {
 
 /// A callee, a trap handler or an m0-relative write may write any register.
-bool writes_anywhere(const Step& step) {
+bool writes_anywhere(const DecodedInstruction& step) {
   const Operation& operation = step.operation();
   return operation.is(Qualifier::RelativeDestination) || step.opcode() == Opcode::SSetGprIdxOn ||
          step.opcode() == Opcode::STrap || step.shape().is(Trait::Calls);
@@ -32,7 +32,7 @@ bool reads_sources_alike(const Instruction& instruction) {
 }
 
 /// True for either source of `v_xor_b32 v0, v1, v1`.
-bool cancels_out(const Function& function, const Step& step, const Access& source) {
+bool cancels_out(const Function& function, const DecodedInstruction& step, const Access& source) {
   if (!step.operation(source).is(Qualifier::Cancels)) return false;
   if (!source.is(Field::Src0) && !source.is(Field::Src1)) return false;
   const auto is_twin = [&](const Access& other) {
@@ -44,7 +44,7 @@ bool cancels_out(const Function& function, const Step& step, const Access& sourc
 }
 
 /// Many instructions list m0 or flat_scratch as an implicit input, but use it only in some modes.
-bool needs_implicit(const Function& function, const Step& step, Register number) {
+bool needs_implicit(const Function& function, const DecodedInstruction& step, Register number) {
   const Operation& operation = step.operation();
   if (number == reg::kM0) {
     // m0 is the LDS size limit before gfx9, and always the address of a load into LDS.
@@ -56,20 +56,20 @@ bool needs_implicit(const Function& function, const Step& step, Register number)
 }
 
 /// False if the read only preserves part of the destination, or cancels out.
-bool needs_value(const Function& function, const Step& step, const Access& access) {
+bool needs_value(const Function& function, const DecodedInstruction& step, const Access& access) {
   if (access.implicit) return needs_implicit(function, step, access.first);
   if (access.writes) return step.operation(access).accumulates() || step.shape().is(Trait::Atomic);
   return !cancels_out(function, step, access);
 }
 
-bool is_address(const Step& step, const Access& access) {
+bool is_address(const DecodedInstruction& step, const Access& access) {
   return access.is(Field::Saddr) || access.is(Field::Sbase) ||
          (access.is(Field::Vaddr) && !step.shape().is(Trait::ImageAccess));
 }
 
 /// True if the instruction only moves the source, or may leave it out of the result. A loop that
 /// builds a value bit by bit or lane by lane reads it like this while it is still undefined.
-bool may_pass_over(const Function& function, const Step& step, const Access& source) {
+bool may_pass_over(const Function& function, const DecodedInstruction& step, const Access& source) {
   const Operation& operation = step.operation(source);
   if (operation.action == Action::MoveLanes) return true;
   if (step.opcode() == Opcode::VPermB32 || step.opcode() == Opcode::VPkMovB32) return true;
@@ -86,7 +86,8 @@ bool may_pass_over(const Function& function, const Step& step, const Access& sou
 
 class UnwrittenFinder {
  public:
-  UnwrittenFinder(const Function& kernel, const Start& start) : kernel_(kernel), start_(start) {}
+  UnwrittenFinder(const Function& kernel, const WaveStart& start)
+      : kernel_(kernel), start_(start) {}
 
   std::vector<UnwrittenRead> run() && {
     if (!sweep(nullptr)) return {};
@@ -111,14 +112,14 @@ class UnwrittenFinder {
     }
   }
 
-  void advance(const Step& step, RegisterSet& written) const {
+  void advance(const DecodedInstruction& step, RegisterSet& written) const {
     if (writes_anywhere(step)) written.fill();
     for (const Access& access : kernel_.accesses(step)) {
       if (access.writes && !written.contains_all(access.first, access.count)) mark(access, written);
     }
   }
 
-  std::optional<Access> unwritten_part(const Step& step, const Access& whole,
+  std::optional<Access> unwritten_part(const DecodedInstruction& step, const Access& whole,
                                        const RegisterSet& written) const {
     if (!whole.reads || written.contains_all(whole.first, whole.count)) [[likely]]
       return std::nullopt;
@@ -126,7 +127,7 @@ class UnwrittenFinder {
   }
 
   /// Compilers leave the unused part of a wide value unwritten, but all of an address is used.
-  std::optional<Access> find_unwritten_part(const Step& step, const Access& whole,
+  std::optional<Access> find_unwritten_part(const DecodedInstruction& step, const Access& whole,
                                             const RegisterSet& written) const {
     const auto is_written = [&](Register number) { return written.contains(canonical(number)); };
     if (!is_address(step, whole) && is_written(whole.first) && is_written(whole.end() - 1)) {
@@ -173,7 +174,7 @@ class UnwrittenFinder {
 
   /// Records the instruction's unwritten reads. A copy of an undefined value stays undefined.
   void judge(Index index, RegisterSet& first_trip, RegisterSet& any_trip) {
-    const Step& step = kernel_.steps[index];
+    const DecodedInstruction& step = kernel_.steps[index];
     bool copies_nothing = false;
     for (const Access& access : kernel_.accesses(step)) {
       if (const auto part = unwritten_part(step, access, any_trip)) {
@@ -217,7 +218,7 @@ class UnwrittenFinder {
 
   bool reads_unwritten(const Block& block, RegisterSet& written) const {
     for (Index i = block.first; i < block.end; ++i) {
-      const Step& step = kernel_.steps[i];
+      const DecodedInstruction& step = kernel_.steps[i];
       for (const Access& access : kernel_.accesses(step)) {
         if (unwritten_part(step, access, written)) return true;
       }
@@ -227,7 +228,7 @@ class UnwrittenFinder {
   }
 
   const Function& kernel_;
-  const Start& start_;
+  const WaveStart& start_;
   std::vector<bool> is_reached_;  ///< For each block, from this start.
   RegisterSet reported_;
   std::vector<UnwrittenRead> reads_;
@@ -254,7 +255,7 @@ RegisterSet written_at_entry(const Processor& processor, const program::EntrySta
   return written;
 }
 
-std::vector<UnwrittenRead> find_unwritten_reads(const Function& kernel, const Start& start) {
+std::vector<UnwrittenRead> find_unwritten_reads(const Function& kernel, const WaveStart& start) {
   if (kernel.order.empty()) return {};
   return UnwrittenFinder(kernel, start).run();
 }

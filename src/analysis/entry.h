@@ -10,7 +10,7 @@
 namespace wavesmith::analysis {
 
 /// An entry point of a kernel, and the registers that are initialised there.
-struct Start {
+struct WaveStart {
   Index block = 0;
   RegisterSet written;
   std::optional<unsigned> accum_offset;  ///< VGPRs from this one up are aliases of the AGPRs.
@@ -27,6 +27,6 @@ struct UnwrittenRead {
 };
 
 /// For each unwritten register, the first read that depends on its value.
-std::vector<UnwrittenRead> find_unwritten_reads(const Function& kernel, const Start& start);
+std::vector<UnwrittenRead> find_unwritten_reads(const Function& kernel, const WaveStart& start);
 
 }  // namespace wavesmith::analysis

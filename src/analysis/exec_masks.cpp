@@ -18,9 +18,9 @@ constexpr MaskHalves kEitherHalf = 0b11;
 constexpr MaskHalves half(unsigned dword) { return dword < 2 ? 1U << dword : 0; }
 
 /// For each scalar register, the halves of a lane mask for which it is confined on every path.
-class Confined {
+class ConfinedMasks {
  public:
-  Confined() {
+  ConfinedMasks() {
     set(reg::kExec, half(0));
     set(reg::kExec + 1, half(1));
   }
@@ -40,7 +40,7 @@ class Confined {
     }
   }
 
-  bool join(const Confined& other) {
+  bool join(const ConfinedMasks& other) {
     const auto before = halves_;
     for (size_t i = 0; i < halves_.size(); ++i) halves_[i] &= other.halves_[i];
     return halves_ != before;
@@ -53,7 +53,7 @@ class Confined {
 /// Works out which of an instruction's results are confined, given the registers before it.
 class Results {
  public:
-  Results(const Function& function, const Step& step, const Confined& before)
+  Results(const Function& function, const DecodedInstruction& step, const ConfinedMasks& before)
       : function_(function), step_(step), operation_(step.operation()), before_(before) {}
 
   MaskHalves of(const Access& written, unsigned dword) const {
@@ -121,13 +121,13 @@ class Results {
   }
 
   const Function& function_;
-  const Step& step_;
+  const DecodedInstruction& step_;
   const Operation& operation_;
-  const Confined before_;
+  const ConfinedMasks before_;
 };
 
-void advance(const Function& function, const Step& step, const RegisterSet& kept_by_calls,
-             Confined& confined) {
+void advance(const Function& function, const DecodedInstruction& step,
+             const RegisterSet& kept_by_calls, ConfinedMasks& confined) {
   if (step.shape().is(Trait::Calls)) {
     // A subroutine inside the function follows no convention.
     const bool stays_within = step.target != kNoIndex && step.target != 0;
@@ -145,7 +145,7 @@ void advance(const Function& function, const Step& step, const RegisterSet& kept
   }
 }
 
-bool is_exec_confined(const Target& target, const Confined& confined) {
+bool is_exec_confined(const Target& target, const ConfinedMasks& confined) {
   return (confined[reg::kExec] & half(0)) != 0 &&
          (target.wave32 || (confined[reg::kExec + 1] & half(1)) != 0);
 }
@@ -154,8 +154,8 @@ bool is_exec_confined(const Target& target, const Confined& confined) {
 
 bool may_enable_lanes(const Function& function, const RegisterSet& kept_by_calls) {
   bool enables = false;
-  run_forward(function, Confined(), Confined(),
-              [&](const Block& block, Confined& confined, bool /*settled*/) {
+  run_forward(function, ConfinedMasks(), ConfinedMasks(),
+              [&](const Block& block, ConfinedMasks& confined, bool /*settled*/) {
                 for (Index index = block.first; index < block.end; ++index) {
                   advance(function, function.steps[index], kept_by_calls, confined);
                   enables |= !is_exec_confined(function.target, confined);

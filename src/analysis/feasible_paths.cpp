@@ -16,7 +16,8 @@ constexpr size_t kGrowth = 3;
 constexpr size_t kSpareSteps = 4096;
 
 /// Backward transfer function for the registers that later branch conditions depend on.
-void trace_conditions(const Function& function, const Step& step, RegisterSet& tested) {
+void trace_conditions(const Function& function, const DecodedInstruction& step,
+                      RegisterSet& tested) {
   if (const std::optional<BranchTest> test = BranchTest::of(function, step))
     return tested.insert(test->first, test->dwords);
   bool matters = false;

@@ -12,11 +12,11 @@ namespace {
 
 constexpr uint32_t kWord = 4;
 
-bool stops(const Step& step) {
+bool stops(const DecodedInstruction& step) {
   return step.shape().is(Trait::Jumps, Trait::EndsProgram) || step.opcode() == Opcode::SCodeEnd;
 }
 
-bool branches(const Step& step) {
+bool branches(const DecodedInstruction& step) {
   return step.target != kNoIndex && !step.shape().is(Trait::Calls);
 }
 
@@ -40,7 +40,7 @@ class GraphBuilder {
   /// Only a computed jump needs to know what the instructions read and write.
   void find_targets_of_steps() {
     number_words();
-    const auto is_computed = [this](const Step& step) {
+    const auto is_computed = [this](const DecodedInstruction& step) {
       return step.shape().is(Trait::Jumps, Trait::Calls) && !branch_destination(function_, step);
     };
     if (std::ranges::any_of(steps_, is_computed)) read_accesses();
@@ -72,10 +72,10 @@ class GraphBuilder {
     constexpr size_t kUsualAccesses = 5;
     function_.all_accesses.reserve(steps_.size() * kUsualAccesses);
     AccessReader reader(function_.target);
-    for (Step& step : steps_) read_accesses(step, reader);
+    for (DecodedInstruction& step : steps_) read_accesses(step, reader);
   }
 
-  void read_accesses(Step& step, AccessReader& reader) {
+  void read_accesses(DecodedInstruction& step, AccessReader& reader) {
     std::vector<Access>& accesses = function_.all_accesses;
     step.first_access = accesses.size();
     reader.append(step.instruction, accesses);
@@ -89,7 +89,7 @@ class GraphBuilder {
     step_of_word_.resize(bytes.size() / kWord, kNoIndex);
     AccessReader reader(function_.target);
     for (uint32_t offset = 0; offset + kWord <= bytes.size();) {
-      Step& step = steps_.emplace_back();
+      DecodedInstruction& step = steps_.emplace_back();
       if (!decode(function_.target, bytes.subspan(offset), step.instruction)) {
         steps_.pop_back();
         offset += kWord;
@@ -105,7 +105,7 @@ class GraphBuilder {
   void mark_targets() {
     starts_block_.resize(steps_.size() + 1);
     second_entry_ = find_second_entry();
-    for (const Step& step : steps_) {
+    for (const DecodedInstruction& step : steps_) {
       if (step.target != kNoIndex) starts_block_[step.target] = true;
     }
   }
@@ -123,13 +123,13 @@ class GraphBuilder {
     return step;
   }
 
-  void aim(Step& step, Address destination) {
+  void aim(DecodedInstruction& step, Address destination) {
     step.target = step_at(destination - function_.code.address);
     if (step.target != kNoIndex) starts_block_[step.target] = true;
   }
 
   void find_branch_targets() {
-    for (Step& step : steps_) {
+    for (DecodedInstruction& step : steps_) {
       if (!step.shape().is(Trait::Salu)) continue;
       if (const auto destination = branch_destination(function_, step)) {
         aim(step, *destination);
@@ -141,14 +141,14 @@ class GraphBuilder {
 
   /// Finds the targets of long branches, which compute their address just before the jump.
   void find_computed_targets() {
-    if (std::ranges::none_of(steps_, [](const Step& step) {
+    if (std::ranges::none_of(steps_, [](const DecodedInstruction& step) {
           return step.opcode() == Opcode::SGetpcB64 || step.opcode() == Opcode::SAddPcI64;
         })) {
       return;
     }
     ScalarValues values;
     for (Index i = 0; i < steps_.size(); ++i) {
-      Step& step = steps_[i];
+      DecodedInstruction& step = steps_[i];
       if (starts_block_[i]) values = {};
       if (step.shape().is(Trait::Jumps, Trait::Calls)) {
         if (const auto destination = values.destination(function_, step)) aim(step, *destination);
@@ -171,17 +171,18 @@ class GraphBuilder {
       first = i + 1;
     }
     for (Block& block : blocks) {
-      const Step& last = steps_[block.end - 1];
+      const DecodedInstruction& last = steps_[block.end - 1];
       if (branches(last)) block.taken = function_.block_of(last.target);
     }
   }
 
   /// If false, code that no branch reaches is padding, data or dead.
   bool may_enter_anywhere() const {
-    return !function_.code.is_kernel || std::ranges::any_of(steps_, [](const Step& step) {
-      return step.target == kNoIndex ? step.shape().is(Trait::Jumps)
-                                     : step.shape().is(Trait::Calls);
-    });
+    return !function_.code.is_kernel ||
+           std::ranges::any_of(steps_, [](const DecodedInstruction& step) {
+             return step.target == kNoIndex ? step.shape().is(Trait::Jumps)
+                                            : step.shape().is(Trait::Calls);
+           });
   }
 
   bool is_all_padding(const Block& block) const {
@@ -207,7 +208,7 @@ class GraphBuilder {
   }
 
   Function& function_;
-  std::vector<Step>& steps_;
+  std::vector<DecodedInstruction>& steps_;
   std::vector<Index> step_of_word_;
   std::vector<bool> starts_block_;
   Index second_entry_ = kNoIndex;
@@ -220,26 +221,26 @@ Function::Function(const Target& target, const Code& code) : target(target), cod
   GraphBuilder(*this).build_from_bytes();
 }
 
-Function::Function(const Target& target, const Code& code, std::vector<Step> steps)
+Function::Function(const Target& target, const Code& code, std::vector<DecodedInstruction> steps)
     : target(target), code(code), steps(std::move(steps)) {
   GraphBuilder(*this).build_from_steps();
 }
 
-void find_targets(const Target& target, const Code& code, std::vector<Step>& steps) {
+void find_targets(const Target& target, const Code& code, std::vector<DecodedInstruction>& steps) {
   Function function(target, code, {});
   function.steps = std::move(steps);
   GraphBuilder(function).find_targets_of_steps();
   steps = std::move(function.steps);
 }
 
-bool Function::returns(const Step& step) const {
+bool Function::returns(const DecodedInstruction& step) const {
   constexpr unsigned kReturnAddress = 30;
   return step.opcode() == Opcode::SSetpcB64 && !code.is_kernel && step.target == kNoIndex &&
          step.instruction.get(Field::Src0) == kReturnAddress;
 }
 
 Index Function::step_at(uint64_t offset) const {
-  const auto found = std::ranges::lower_bound(steps, offset, {}, &Step::offset);
+  const auto found = std::ranges::lower_bound(steps, offset, {}, &DecodedInstruction::offset);
   return found == steps.end() || found->offset != offset ? kNoIndex : found - steps.begin();
 }
 
@@ -247,19 +248,20 @@ Index Function::block_of(Index step) const {
   return std::ranges::upper_bound(blocks, step, {}, &Block::first) - blocks.begin() - 1;
 }
 
-bool is_padding(const Step& step) {
+bool is_padding(const DecodedInstruction& step) {
   return step.opcode() == Opcode::SNop || step.opcode() == Opcode::SCodeEnd ||
          step.instruction.bits.words[0] == 0;
 }
 
-std::optional<Address> branch_destination(const Function& function, const Step& step) {
+std::optional<Address> branch_destination(const Function& function,
+                                          const DecodedInstruction& step) {
   for (const Operand& operand : step.shape().positional()) {
     if (operand.kind != OperandKind::Branch) continue;
     const Code& code = function.code;
     const auto words = static_cast<int16_t>(operand.bits.get(step.instruction.bits));
     const Address encoded = code.address + step.end_offset() + words * kWord;
-    if (code.surroundings == nullptr) return encoded;
-    return code.surroundings->branch_target(code.address + step.offset, encoded);
+    if (code.resolver == nullptr) return encoded;
+    return code.resolver->branch_target(code.address + step.offset, encoded);
   }
   return std::nullopt;
 }

@@ -20,9 +20,9 @@ using Address = uint32_t;
 
 /// Resolves relocations and address tables, using the file that contains the code. The base class
 /// resolves nothing.
-class Surroundings {
+class AddressResolver {
  public:
-  virtual ~Surroundings() = default;
+  virtual ~AddressResolver() = default;
 
   /// The value of the literal at this address after linking; nothing if unknown.
   virtual std::optional<uint32_t> literal(Address /*place*/, uint32_t stored) const {
@@ -41,13 +41,13 @@ struct Code {
   ByteView bytes;
   Address address = 0;
   bool is_kernel = false;  ///< The hardware starts it: a kernel or a shader.
-  const Surroundings* surroundings = nullptr;
+  const AddressResolver* resolver = nullptr;
   bool is_callable = false;   ///< A function symbol names it, and it is not a kernel.
   uint32_t second_entry = 0;  ///< If not 0, the hardware may start the kernel at this offset too.
 };
 
 /// One instruction of a function. Variables call it, or its index, a "step".
-struct Step {
+struct DecodedInstruction {
   Instruction instruction;
   uint32_t offset = 0;  ///< In bytes, from the start of the function.
   uint32_t first_access = 0;
@@ -87,9 +87,9 @@ struct Function {
   Function(const Target& target, const Code& code);
 
   /// For instructions that are already decoded. Each must have its offset and its branch target.
-  Function(const Target& target, const Code& code, std::vector<Step> steps);
+  Function(const Target& target, const Code& code, std::vector<DecodedInstruction> steps);
 
-  std::span<const Access> accesses(const Step& step) const {
+  std::span<const Access> accesses(const DecodedInstruction& step) const {
     return {all_accesses.data() + step.first_access, step.access_count};
   }
   std::span<const Access> accesses(Index step) const { return accesses(steps[step]); }
@@ -100,7 +100,7 @@ struct Function {
   }
 
   /// True for a callable function's jump through s[30:31], which holds the return address.
-  bool returns(const Step& step) const;
+  bool returns(const DecodedInstruction& step) const;
 
   /// kNoIndex if no instruction starts there.
   Index step_at(uint64_t offset) const;
@@ -108,20 +108,20 @@ struct Function {
 
   Target target;
   Code code;
-  std::vector<Step> steps;    ///< Sorted by offset.
-  std::vector<Block> blocks;  ///< Sorted by offset.
-  std::vector<Index> order;   ///< The blocks that can run, in reverse postorder.
+  std::vector<DecodedInstruction> steps;  ///< Sorted by offset.
+  std::vector<Block> blocks;              ///< Sorted by offset.
+  std::vector<Index> order;               ///< The blocks that can run, in reverse postorder.
   std::vector<Access> all_accesses;
   std::vector<Index> all_predecessors;
 };
 
 /// Sets the targets of instructions that have only their offsets.
-void find_targets(const Target& target, const Code& code, std::vector<Step>& steps);
+void find_targets(const Target& target, const Code& code, std::vector<DecodedInstruction>& steps);
 
 /// True for alignment padding: s_nop, s_code_end or zeros.
-bool is_padding(const Step& step);
+bool is_padding(const DecodedInstruction& step);
 
 /// The target of a PC-relative instruction, such as s_branch or s_call_b64.
-std::optional<Address> branch_destination(const Function& function, const Step& step);
+std::optional<Address> branch_destination(const Function& function, const DecodedInstruction& step);
 
 }  // namespace wavesmith::analysis

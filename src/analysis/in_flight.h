@@ -9,9 +9,9 @@ namespace wavesmith::analysis {
 
 struct PendingAccess {
   Index step = kNoIndex;
-  Role role = Role::None;
+  MemoryRole role = MemoryRole::None;
   LdsUse use = LdsUse::None;
-  Position position;
+  QueuePosition position;
   bool is_finished = false;
 
   /// The last barrier at which it was in flight, and its queue position at that point.

@@ -23,7 +23,7 @@ IssueCycles::IssueCycles(const Function& function)
   for (const Block& block : function.blocks) {
     uint64_t matrix_free = 0;
     for (Index index = block.first; index < block.end; ++index) {
-      const Step& step = function.steps[index];
+      const DecodedInstruction& step = function.steps[index];
       if (step.shape().is(Trait::Matrix)) {
         now = std::max(now, matrix_free);
         matrix_free = now + step.shape().passes * costs.matrix_pass;

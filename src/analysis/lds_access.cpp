@@ -4,7 +4,7 @@
 
 namespace wavesmith::analysis {
 
-LdsUse lds_use_of(const Step& step) {
+LdsUse lds_use_of(const DecodedInstruction& step) {
   const Shape& shape = step.shape();
   if (!shape.is(Trait::DataShare, Trait::Vmem)) return LdsUse::None;
   const Operation& operation = step.operation();
@@ -23,7 +23,7 @@ LdsUse lds_use_of(const Step& step) {
   }
 }
 
-std::optional<LdsLayout> LdsLayout::of(const Function& function, const Step& step) {
+std::optional<LdsLayout> LdsLayout::of(const Function& function, const DecodedInstruction& step) {
   const Operation& operation = step.operation();
   if (operation.is(Qualifier::Tiled, Qualifier::CountsLanes, Qualifier::FromLds))
     return std::nullopt;

@@ -8,7 +8,7 @@ namespace wavesmith::analysis {
 enum class LdsUse : uint8_t { None, Read, Write, Update, CopyIn, CopyOut };
 
 /// Flat accesses count as None.
-LdsUse lds_use_of(const Step& step);
+LdsUse lds_use_of(const DecodedInstruction& step);
 
 constexpr bool writes_lds(LdsUse use) {
   return use == LdsUse::Write || use == LdsUse::Update || use == LdsUse::CopyIn;
@@ -19,7 +19,7 @@ constexpr bool is_copy(LdsUse use) { return use == LdsUse::CopyIn || use == LdsU
 /// The bytes that a lane accesses, relative to its address.
 struct LdsLayout {
   /// Nothing if the address is not in one register, as with tensor instructions.
-  static std::optional<LdsLayout> of(const Function& function, const Step& step);
+  static std::optional<LdsLayout> of(const Function& function, const DecodedInstruction& step);
 
   Register address = reg::kM0;  ///< With m0, the lanes' data is contiguous from that address.
   unsigned bytes = 0;

@@ -73,7 +73,7 @@ void LdsAddresses::find_slice() {
 /// Values only ever become unknown, so the last visit to a block has what holds on every path.
 void LdsAddresses::follow_wave(unsigned wave, const LaneValues& entry) {
   std::vector<std::optional<LaneValues>> states(function_.order.size());
-  StaleRanks stale(states.size());
+  BlockWorklist stale(states.size());
   const auto offer = [&](Index block, const LaneValues& values) {
     if (block == kNoIndex) return;
     const Index rank = function_.blocks[block].rank;

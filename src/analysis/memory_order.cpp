@@ -10,38 +10,39 @@
 namespace wavesmith::analysis {
 namespace {
 
-using Kind = Disorder::Kind;
+using Kind = OrderViolation::Kind;
 
 /// Facts about a function that all its searches share.
-class Survey {
+class OrderContext {
  public:
-  Survey(const Function& function, const program::Kernel* kernel)
+  OrderContext(const Function& function, const program::Kernel* kernel)
       : function_(function), kernel_(kernel) {
     roles_.reserve(function.steps.size());
-    for (const Step& step : function.steps) {
-      const Role role = roles_.emplace_back(role_of(function, step));
+    for (const DecodedInstruction& step : function.steps) {
+      const MemoryRole role = roles_.emplace_back(role_of(function, step));
       present_ |= set_of(role);
-      has_copies_ |= role == Role::Lds && is_copy(lds_use_of(step));
+      has_copies_ |= role == MemoryRole::Lds && is_copy(lds_use_of(step));
     }
   }
 
-  Role role(Index step) const { return roles_[step]; }
+  MemoryRole role(Index step) const { return roles_[step]; }
   bool is_kernel() const { return kernel_ != nullptr; }
 
   bool has_anything() const {
     return has_copies_ || has_barriers() ||
-           has(Role::FlagStore, Role::Invalidate, Role::BarrierWait) ||
-           (has(Role::Deallocate) && has(Role::ScratchStore));
+           has(MemoryRole::FlagStore, MemoryRole::Invalidate, MemoryRole::BarrierWait) ||
+           (has(MemoryRole::Deallocate) && has(MemoryRole::ScratchStore));
   }
 
   /// An access is tracked only if the function has an instruction that could depend on it.
-  bool follows(Role role, LdsUse use) const {
+  bool follows(MemoryRole role, LdsUse use) const {
     switch (role) {
-      case Role::Lds: return is_copy(use) || has_barriers();
-      case Role::Store: return has(Role::FlagStore) || (has_barriers() && spans_units());
-      case Role::WriteBack: return has(Role::FlagStore);
-      case Role::FlagLoad: return has(Role::Invalidate);
-      case Role::ScratchStore: return has(Role::Deallocate);
+      case MemoryRole::Lds: return is_copy(use) || has_barriers();
+      case MemoryRole::Store:
+        return has(MemoryRole::FlagStore) || (has_barriers() && spans_units());
+      case MemoryRole::WriteBack: return has(MemoryRole::FlagStore);
+      case MemoryRole::FlagLoad: return has(MemoryRole::Invalidate);
+      case MemoryRole::ScratchStore: return has(MemoryRole::Deallocate);
       default: return false;
     }
   }
@@ -63,11 +64,13 @@ class Survey {
     return (present_ & set_of(any...)) != 0;
   }
 
-  bool has_barriers() const { return has(Role::Barrier, Role::BarrierSignal, Role::OtherSignal); }
+  bool has_barriers() const {
+    return has(MemoryRole::Barrier, MemoryRole::BarrierSignal, MemoryRole::OtherSignal);
+  }
 
   const Function& function_;
   const program::Kernel* kernel_;
-  std::vector<Role> roles_;
+  std::vector<MemoryRole> roles_;
   uint64_t present_ = 0;
   bool has_copies_ = false;
   std::optional<LdsAddresses> addresses_;
@@ -88,17 +91,17 @@ bool conflict(LdsUse earlier, LdsUse later) {
 
 class OrderSearch {
  public:
-  OrderSearch(const Function& function, Survey& survey, std::vector<Disorder>& found)
+  OrderSearch(const Function& function, OrderContext& context, std::vector<OrderViolation>& found)
       : function_(function),
-        survey_(survey),
+        context_(context),
         counters_(*function.target.processor),
         found_(found) {}
 
   void operator()(const Block& block, InFlight& state) const {
     state.is_idle |= block.is_entry;
     for (Index index = block.first; index < block.end; ++index) {
-      const Role role = survey_.role(index);
-      if (role == Role::None) continue;
+      const MemoryRole role = context_.role(index);
+      if (role == MemoryRole::None) continue;
       check(index, role, state);
       if (function_.steps[index].shape().is(Trait::Vmem, Trait::DataShare))
         issue(index, role, state);
@@ -106,30 +109,32 @@ class OrderSearch {
   }
 
  private:
-  void check(Index index, Role role, InFlight& state) const {
+  void check(Index index, MemoryRole role, InFlight& state) const {
     switch (role) {
-      case Role::Wait:
+      case MemoryRole::Wait:
         return state.wait(counters_.wait_of(function_.steps[index].instruction).value_or(Wait()));
-      case Role::Lds: return check_lds(index, state);
-      case Role::Load: return check_load(index, state);
-      case Role::FlagStore:
-        return require(Kind::AtRelease, index, set_of(Role::Store, Role::WriteBack), state);
-      case Role::Invalidate: return require(Kind::AtAcquire, index, set_of(Role::FlagLoad), state);
-      case Role::Deallocate:
-        return require(Kind::ScratchAtDeallocation, index, set_of(Role::ScratchStore), state);
-      case Role::BarrierSignal: signal(index, state); [[fallthrough]];
-      case Role::Barrier:
-      case Role::OtherSignal: return state.meet_barrier(index);
-      case Role::BarrierWait: return wait_at_barrier(index, state);
-      case Role::Call: state = unknown_state(); return;
+      case MemoryRole::Lds: return check_lds(index, state);
+      case MemoryRole::Load: return check_load(index, state);
+      case MemoryRole::FlagStore:
+        return require(Kind::AtRelease, index, set_of(MemoryRole::Store, MemoryRole::WriteBack),
+                       state);
+      case MemoryRole::Invalidate:
+        return require(Kind::AtAcquire, index, set_of(MemoryRole::FlagLoad), state);
+      case MemoryRole::Deallocate:
+        return require(Kind::ScratchAtDeallocation, index, set_of(MemoryRole::ScratchStore), state);
+      case MemoryRole::BarrierSignal: signal(index, state); [[fallthrough]];
+      case MemoryRole::Barrier:
+      case MemoryRole::OtherSignal: return state.meet_barrier(index);
+      case MemoryRole::BarrierWait: return wait_at_barrier(index, state);
+      case MemoryRole::Call: state = unknown_state(); return;
       default: return;
     }
   }
 
-  void issue(Index index, Role role, InFlight& state) const {
-    const Step& step = function_.steps[index];
-    const LdsUse use = role == Role::Lds ? lds_use_of(step) : LdsUse::None;
-    const bool is_followed = survey_.follows(role, use);
+  void issue(Index index, MemoryRole role, InFlight& state) const {
+    const DecodedInstruction& step = function_.steps[index];
+    const LdsUse use = role == MemoryRole::Lds ? lds_use_of(step) : LdsUse::None;
+    const bool is_followed = context_.follows(role, use);
     state.has_written_lds |=
         (writes_lds(use) && use != LdsUse::CopyIn) || step.shape().is(Trait::AnySegment);
     if (!is_followed && state.accesses().empty()) return;
@@ -143,34 +148,35 @@ class OrderSearch {
 
   /// Reports a violation if an access with one of these roles is in flight.
   void require(Kind kind, Index index, uint64_t roles, InFlight& state) const {
-    Disorder disorder{kind, index};
+    OrderViolation violation{kind, index};
     for (const PendingAccess& access : state.accesses()) {
       if (access.is_finished || (set_of(access.role) & roles) == 0) continue;
-      if (disorder.cause == kNoIndex || access.role != Role::WriteBack)
-        disorder.cause = access.step;
-      disorder.wait.require(access.position.event.counter, access.position.later);
+      if (violation.cause == kNoIndex || access.role != MemoryRole::WriteBack)
+        violation.cause = access.step;
+      violation.wait.require(access.position.event.counter, access.position.later);
     }
-    if (disorder.cause != kNoIndex) found_.push_back(disorder);
+    if (violation.cause != kNoIndex) found_.push_back(violation);
   }
 
   void check_load(Index index, const InFlight& state) const {
-    if (!survey_.spans_units()) return;
+    if (!context_.spans_units()) return;
     for (const PendingAccess& access : state.accesses()) {
-      if (access.role != Role::Store || access.barrier == kNoIndex) continue;
+      if (access.role != MemoryRole::Store || access.barrier == kNoIndex) continue;
       found_.push_back(at_barrier(Kind::StoreAtBarrier, access, index, false));
     }
   }
 
-  static Disorder at_barrier(Kind kind, const PendingAccess& access, Index use, bool is_certain) {
-    Disorder disorder{kind, access.barrier, access.step, use, is_certain};
-    disorder.wait.require(access.position.event.counter, access.later_at_barrier);
-    return disorder;
+  static OrderViolation at_barrier(Kind kind, const PendingAccess& access, Index use,
+                                   bool is_certain) {
+    OrderViolation violation{kind, access.barrier, access.step, use, is_certain};
+    violation.wait.require(access.position.event.counter, access.later_at_barrier);
+    return violation;
   }
 
-  std::optional<Disorder> disorder_of(const PendingAccess& access, Index index, LdsUse use,
-                                      const InFlight& state) const {
+  std::optional<OrderViolation> violation_of(const PendingAccess& access, Index index, LdsUse use,
+                                             const InFlight& state) const {
     const bool is_copying = is_copy(access.use) && !access.is_finished;
-    if (access.role != Role::Lds || (!is_copying && access.barrier == kNoIndex) ||
+    if (access.role != MemoryRole::Lds || (!is_copying && access.barrier == kNoIndex) ||
         !conflict(access.use, use))
       return std::nullopt;
     // No write to LDS has finished yet, so the read is wrong whatever its address.
@@ -179,17 +185,17 @@ class OrderSearch {
       return overlap == Overlap::Certain || finds_nothing;
     };
     const Overlap across = access.barrier != kNoIndex
-                               ? survey_.addresses().overlap(access.step, index, false)
+                               ? context_.addresses().overlap(access.step, index, false)
                                : Overlap::None;
     const Overlap any = is_copying && across != Overlap::Certain
-                            ? survey_.addresses().overlap(access.step, index, true)
+                            ? context_.addresses().overlap(access.step, index, true)
                             : across;
     if (across != Overlap::None && across >= any)
       return at_barrier(Kind::LdsAtBarrier, access, index, is_certain(across));
     if (any == Overlap::None) return std::nullopt;
-    Disorder disorder{Kind::CopyAtUse, index, access.step, kNoIndex, is_certain(any)};
-    disorder.wait.require(access.position.event.counter, access.position.later);
-    return disorder;
+    OrderViolation violation{Kind::CopyAtUse, index, access.step, kNoIndex, is_certain(any)};
+    violation.wait.require(access.position.event.counter, access.position.later);
+    return violation;
   }
 
   /// After a certain violation, the search continues as if its wait were there. It does not after a
@@ -197,12 +203,13 @@ class OrderSearch {
   void check_lds(Index index, InFlight& state) const {
     const LdsUse use = lds_use_of(function_.steps[index]);
     const size_t first = found_.size();
-    std::optional<Disorder> possible;
+    std::optional<OrderViolation> possible;
     for (const PendingAccess& access : state.accesses()) {
-      const std::optional<Disorder> disorder = disorder_of(access, index, use, state);
-      if (disorder) disorder->is_certain ? found_.push_back(*disorder) : void(possible = disorder);
+      const std::optional<OrderViolation> violation = violation_of(access, index, use, state);
+      if (violation)
+        violation->is_certain ? found_.push_back(*violation) : void(possible = violation);
     }
-    for (const Disorder& certain : std::span(found_).subspan(first))
+    for (const OrderViolation& certain : std::span(found_).subspan(first))
       certain.kind == Kind::CopyAtUse ? state.wait(certain.wait)
                                       : state.wait_before(certain.step, certain.wait);
     if (possible && found_.size() == first) found_.push_back(*possible);
@@ -222,19 +229,19 @@ class OrderSearch {
   }
 
   const Function& function_;
-  Survey& survey_;
+  OrderContext& context_;
   Counters counters_;
-  std::vector<Disorder>& found_;
+  std::vector<OrderViolation>& found_;
 };
 
 /// Keeps one violation per kind and instruction. Its wait covers all the certain ones, if any are.
-void merge(std::vector<Disorder>& found) {
-  std::ranges::stable_sort(found, {}, [](const Disorder& one) {
+void merge(std::vector<OrderViolation>& found) {
+  std::ranges::stable_sort(found, {}, [](const OrderViolation& one) {
     return std::tuple(one.step, one.kind, !one.is_certain);
   });
   size_t count = 0;
-  for (const Disorder& one : found) {
-    Disorder* const last = count == 0 ? nullptr : &found[count - 1];
+  for (const OrderViolation& one : found) {
+    OrderViolation* const last = count == 0 ? nullptr : &found[count - 1];
     if (last == nullptr || last->step != one.step || last->kind != one.kind) {
       found[count++] = one;
     } else if (one.is_certain == last->is_certain && strengthen(last->wait, one.wait)) {
@@ -247,23 +254,25 @@ void merge(std::vector<Disorder>& found) {
 
 }  // namespace
 
-bool may_have_disorders(const Function& function, const program::Kernel* kernel) {
-  return Survey(function, kernel).has_anything();
+bool may_have_order_violations(const Function& function, const program::Kernel* kernel) {
+  return OrderContext(function, kernel).has_anything();
 }
 
-std::vector<Disorder> find_disorders(const Function& function, const program::Kernel* kernel) {
-  Survey survey(function, kernel);
-  if (!survey.has_anything()) return {};
+std::vector<OrderViolation> find_order_violations(const Function& function,
+                                                  const program::Kernel* kernel) {
+  OrderContext context(function, kernel);
+  if (!context.has_anything()) return {};
   InFlight at_entry = unknown_state();
-  at_entry.has_written_lds = !survey.is_kernel();
-  at_entry.is_idle = survey.is_kernel();
-  std::vector<Disorder> disorders = search_feasible_paths(function, [&](const Function& graph) {
-    std::vector<Disorder> found;
-    find_forward(graph, found, OrderSearch(graph, survey, found), at_entry, unknown_state());
-    return found;
-  });
-  merge(disorders);
-  return disorders;
+  at_entry.has_written_lds = !context.is_kernel();
+  at_entry.is_idle = context.is_kernel();
+  std::vector<OrderViolation> violations =
+      search_feasible_paths(function, [&](const Function& graph) {
+        std::vector<OrderViolation> found;
+        find_forward(graph, found, OrderSearch(graph, context, found), at_entry, unknown_state());
+        return found;
+      });
+  merge(violations);
+  return violations;
 }
 
 }  // namespace wavesmith::analysis

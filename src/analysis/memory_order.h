@@ -8,7 +8,7 @@
 
 namespace wavesmith::analysis {
 
-struct Disorder {
+struct OrderViolation {
   enum class Kind : uint8_t {
     CopyAtUse,       ///< A copy to or from LDS is in flight at an access to the same bytes.
     LdsAtBarrier,    ///< An LDS access crosses a barrier, and another wave then uses its bytes.
@@ -29,10 +29,11 @@ struct Disorder {
 };
 
 /// A quick test: false if the function has no instruction at which a violation can occur.
-bool may_have_disorders(const Function& function, const program::Kernel* kernel);
+bool may_have_order_violations(const Function& function, const program::Kernel* kernel);
 
 /// Sorted by instruction, with at most one of each kind for each. `kernel` is null if the function
 /// is not a kernel.
-std::vector<Disorder> find_disorders(const Function& function, const program::Kernel* kernel);
+std::vector<OrderViolation> find_order_violations(const Function& function,
+                                                  const program::Kernel* kernel);
 
 }  // namespace wavesmith::analysis

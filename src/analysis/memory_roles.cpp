@@ -5,27 +5,28 @@
 namespace wavesmith::analysis {
 namespace {
 
-Role control_role(const Function& function, const Step& step) {
+MemoryRole control_role(const Function& function, const DecodedInstruction& step) {
   constexpr unsigned kDeallocateVgprs = 3;
   constexpr int kWorkgroupBarrier = -1;
   const auto number = static_cast<int16_t>(step.instruction.get(Field::Simm16));
   switch (step.operation().control) {
-    case ControlKind::Barrier: return Role::Barrier;
+    case ControlKind::Barrier: return MemoryRole::Barrier;
     case ControlKind::BarrierSignal:
       return constant_operand(function, step, Field::Src0) ==
                      static_cast<uint32_t>(kWorkgroupBarrier)
-                 ? Role::BarrierSignal
-                 : Role::OtherSignal;
+                 ? MemoryRole::BarrierSignal
+                 : MemoryRole::OtherSignal;
     case ControlKind::BarrierWait:
-      return number == kWorkgroupBarrier ? Role::BarrierWait : Role::None;
+      return number == kWorkgroupBarrier ? MemoryRole::BarrierWait : MemoryRole::None;
     case ControlKind::SendMessage:
-      return function.target.has(Feature::Gfx11) && number == kDeallocateVgprs ? Role::Deallocate
-                                                                               : Role::None;
-    default: return Role::None;
+      return function.target.has(Feature::Gfx11) && number == kDeallocateVgprs
+                 ? MemoryRole::Deallocate
+                 : MemoryRole::None;
+    default: return MemoryRole::None;
   }
 }
 
-Role vector_memory_role(const Function& function, const Step& step) {
+MemoryRole vector_memory_role(const Function& function, const DecodedInstruction& step) {
   const Operation& operation = step.operation();
   const auto reaches_device = [&] {
     return stated_scope(function.target, step.instruction) == MemoryScope::Device;
@@ -35,15 +36,17 @@ Role vector_memory_role(const Function& function, const Step& step) {
   };
   switch (operation.action) {
     case Action::Load:
-      if (operation.space == Space::Scratch) return Role::OtherAccess;
-      return may_be_flag() ? Role::FlagLoad : Role::Load;
+      if (operation.space == Space::Scratch) return MemoryRole::OtherAccess;
+      return may_be_flag() ? MemoryRole::FlagLoad : MemoryRole::Load;
     case Action::Store:
-      if (operation.space == Space::Scratch) return Role::ScratchStore;
-      return may_be_flag() ? Role::FlagStore : Role::Store;
-    case Action::Atomic: return is_float(operation.result.element) ? Role::Store : Role::FlagStore;
+      if (operation.space == Space::Scratch) return MemoryRole::ScratchStore;
+      return may_be_flag() ? MemoryRole::FlagStore : MemoryRole::Store;
+    case Action::Atomic:
+      return is_float(operation.result.element) ? MemoryRole::Store : MemoryRole::FlagStore;
     default:
-      if (operation.is(Qualifier::WritesBack) && reaches_device()) return Role::WriteBack;
-      return operation.is(Qualifier::Invalidates) ? Role::Invalidate : Role::OtherAccess;
+      if (operation.is(Qualifier::WritesBack) && reaches_device()) return MemoryRole::WriteBack;
+      return operation.is(Qualifier::Invalidates) ? MemoryRole::Invalidate
+                                                  : MemoryRole::OtherAccess;
   }
 }
 
@@ -54,18 +57,18 @@ bool runs_on_one_unit(const Target& target, const program::Descriptor& descripto
   return target.has(Feature::WgpMode) && descriptor.cu_mode;
 }
 
-Role role_of(const Function& function, const Step& step) {
+MemoryRole role_of(const Function& function, const DecodedInstruction& step) {
   const Shape& shape = step.shape();
   if (shape.is(Trait::Vmem, Trait::DataShare)) {
-    if (lds_use_of(step) != LdsUse::None) return Role::Lds;
-    return shape.is(Trait::Vmem) ? vector_memory_role(function, step) : Role::OtherAccess;
+    if (lds_use_of(step) != LdsUse::None) return MemoryRole::Lds;
+    return shape.is(Trait::Vmem) ? vector_memory_role(function, step) : MemoryRole::OtherAccess;
   }
-  if (!shape.is(Trait::Salu)) return Role::None;
-  if (shape.is(Trait::Calls)) return Role::Call;
+  if (!shape.is(Trait::Salu)) return MemoryRole::None;
+  if (shape.is(Trait::Calls)) return MemoryRole::Call;
   const Action action = step.operation().action;
-  return action == Action::Wait      ? Role::Wait
+  return action == Action::Wait      ? MemoryRole::Wait
          : action == Action::Control ? control_role(function, step)
-                                     : Role::None;
+                                     : MemoryRole::None;
 }
 
 }  // namespace wavesmith::analysis

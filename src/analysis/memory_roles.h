@@ -6,7 +6,7 @@
 
 namespace wavesmith::analysis {
 
-enum class Role : uint8_t {
+enum class MemoryRole : uint8_t {
   None,
   Wait,
   Lds,  ///< See lds_use_of.
@@ -26,7 +26,7 @@ enum class Role : uint8_t {
   Call,
 };
 
-Role role_of(const Function& function, const Step& step);
+MemoryRole role_of(const Function& function, const DecodedInstruction& step);
 
 /// True if the waves of a workgroup share one vector cache, which serves them in the order of
 /// issue. LLVM then needs no wait for memory before a barrier.

@@ -45,7 +45,7 @@ Function ProgramCode::decode(const program::Routine& routine) const {
           {.bytes = program_.code_of(routine),
            .address = static_cast<Address>(program_.address_of(routine)),
            .is_kernel = routine.kernel != nullptr,
-           .surroundings = this,
+           .resolver = this,
            .is_callable = routine.is_callable,
            .second_entry = routine.kernel != nullptr ? second_entry_of(*routine.kernel) : 0}};
 }

@@ -12,7 +12,7 @@ namespace wavesmith::analysis {
 /// The default limit on the size of one function. Analysis takes about 17 times that in memory.
 inline constexpr uint64_t kDefaultMaxCodeSize = uint64_t{16} << 20;
 
-class ProgramCode final : private Surroundings {
+class ProgramCode final : private AddressResolver {
  public:
   /// The program must outlive this object, which must outlive the functions it decodes. Throws
   /// Error, for example if a routine is larger than `max_code_size`.

@@ -5,13 +5,13 @@
 namespace wavesmith::analysis {
 namespace {
 
-bool reads_program_counter(const Step& step) {
+bool reads_program_counter(const DecodedInstruction& step) {
   const Operation& operation = step.operation();
   return operation.action == Action::Control && operation.control == ControlKind::GetPc;
 }
 
 /// A copy, or the sign extension that gfx12 needs. Its result is still the program counter.
-bool has_one_source(const Step& step) {
+bool has_one_source(const DecodedInstruction& step) {
   return step.shape().is(Trait::Salu) && step.operation().action == Action::Compute &&
          step.shape().find(Field::Src0) != nullptr && step.shape().find(Field::Src1) == nullptr;
 }
@@ -30,7 +30,7 @@ std::vector<ProgramCounterUse> find_program_counter_uses(const Function& functio
   };
   const auto first = std::ranges::find_if(function.steps, reads_program_counter);
   for (Index index = first - function.steps.begin(); index < function.steps.size(); ++index) {
-    const Step& step = function.steps[index];
+    const DecodedInstruction& step = function.steps[index];
     Index source = kNoIndex;
     for (const Access& access : function.accesses(step)) {
       if (!access.reads) continue;

@@ -17,13 +17,13 @@ using abi::kFramePointer;
 using abi::kStackPointer;
 
 /// global_load_block and the like name 32 registers, of which m0 selects those to move.
-bool is_block(const Step& step, const Access& access) {
+bool is_block(const DecodedInstruction& step, const Access& access) {
   return access.count == 32 && step.shape().is(Trait::Vmem);
 }
 
-class Measurer {
+class UsageCounter {
  public:
-  Measurer(const Function& function, Index number)
+  UsageCounter(const Function& function, Index number)
       : function_(function),
         number_(number),
         flat_scratch_(reg::flat_scratch(*function.target.processor)),
@@ -55,20 +55,20 @@ class Measurer {
     }
   }
 
-  bool is_scratch_access(const Step& step) const {
+  bool is_scratch_access(const DecodedInstruction& step) const {
     return step.shape().reads(ImplicitRegister::FlatScratch) && !step.shape().is(Trait::AnySegment);
   }
 
-  bool leaves(const Step& step) const {
+  bool leaves(const DecodedInstruction& step) const {
     if (!step.shape().is(Trait::Calls, Trait::Jumps)) return false;
     if (step.target != kNoIndex) return step.target == 0 && step.shape().is(Trait::Calls);
     return !function_.returns(step);
   }
 
   void count_registers(Index index) {
-    const Step& step = function_.steps[index];
+    const DecodedInstruction& step = function_.steps[index];
     Usage& usage = own_.usage;
-    const auto raise = [&](Peak& peak, uint32_t count) {
+    const auto raise = [&](RegisterPeak& peak, uint32_t count) {
       if (count > peak.count) peak = {count, number_, index};
     };
     for (const Access& access : function_.accesses(step)) {
@@ -106,7 +106,7 @@ class Measurer {
     run_forward(function_, ScalarValues(), ScalarValues(),
                 [&](const Block& block, ScalarValues& values, bool settled) {
                   for (Index index = block.first; index < block.end; ++index) {
-                    const Step& step = function_.steps[index];
+                    const DecodedInstruction& step = function_.steps[index];
                     if (settled && leaves(step))
                       note_call(index, values.destination(function_, step));
                     values.advance(function_, step);
@@ -114,19 +114,19 @@ class Measurer {
                 });
   }
 
-  const Access* find_access(const Step& step, Field field) const {
+  const Access* find_access(const DecodedInstruction& step, Field field) const {
     const std::span<const Access> accesses = function_.accesses(step);
     const auto found = std::ranges::find_if(accesses, [&](const Access& a) { return a.is(field); });
     return found == accesses.end() ? nullptr : &*found;
   }
 
-  bool names(const Step& step, Field field, Register number) const {
+  bool names(const DecodedInstruction& step, Field field, Register number) const {
     const Access* access = find_access(step, field);
     return access != nullptr && access->first == number;
   }
 
   /// What the instruction sets the stack pointer to or adds to it, if that is a constant.
-  std::optional<int32_t> stack_step(const Step& step) const {
+  std::optional<int32_t> stack_step(const DecodedInstruction& step) const {
     const ScalarValues constants;
     switch (step.opcode()) {
       case Opcode::SMovkI32:
@@ -149,14 +149,14 @@ class Measurer {
   }
 
   /// True if the access is at a constant offset from the start of the function's frame.
-  bool is_in_frame(const Step& step) const {
+  bool is_in_frame(const DecodedInstruction& step) const {
     if (!step.shape().is(Trait::Vmem) || find_access(step, Field::Vaddr) != nullptr) return false;
     if (own_.is_kernel)
       return is_scratch_access(step) && find_access(step, Field::Saddr) == nullptr;
     return names(step, is_scratch_access(step) ? Field::Saddr : Field::Soffset, kStackPointer);
   }
 
-  void measure_stack(const Step& step) {
+  void measure_stack(const DecodedInstruction& step) {
     if (step.shape().is(Trait::Valu)) return;
     if (has_stack_pointer_ && names(step, Field::Sdst, kStackPointer) &&
         find_access(step, Field::Sdst)->writes) {
@@ -188,7 +188,7 @@ class Measurer {
 }  // namespace
 
 OwnUsage measure(const Function& function, Index number) {
-  return Measurer(function, number).run();
+  return UsageCounter(function, number).run();
 }
 
 }  // namespace wavesmith::analysis

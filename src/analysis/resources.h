@@ -8,16 +8,16 @@
 namespace wavesmith::analysis {
 
 /// One past the highest register used in a register file, and the first instruction to use it.
-struct Peak {
+struct RegisterPeak {
   uint32_t count = 0;
   Index function = kNoIndex;
   Index step = kNoIndex;
 };
 
 struct Usage {
-  Peak vgprs;
-  Peak agprs;
-  Peak sgprs;  ///< Without special registers such as vcc.
+  RegisterPeak vgprs;
+  RegisterPeak agprs;
+  RegisterPeak sgprs;  ///< Without special registers such as vcc.
 
   /// Per work-item. A lower bound, from the stack pointer and constant offsets.
   uint64_t stack_bytes = 0;
@@ -45,7 +45,7 @@ struct OwnUsage {
   std::vector<std::pair<Index, Address>> destinations;  ///< Of each call or tail call, where known.
 };
 
-/// `number` is the function's index in its module, for Peak::function.
+/// `number` is the function's index in its module, for RegisterPeak::function.
 OwnUsage measure(const Function& function, Index number);
 
 struct TotalUsage {

@@ -20,16 +20,16 @@ std::optional<uint32_t> ScalarValues::find(uint32_t place) const {
   return found == known_.end() ? std::nullopt : std::optional(found->value);
 }
 
-std::optional<uint32_t> ScalarValues::operand(const Function& function, const Step& step,
-                                              Field field) const {
+std::optional<uint32_t> ScalarValues::operand(const Function& function,
+                                              const DecodedInstruction& step, Field field) const {
   for (const Access& access : function.accesses(step)) {
     if (access.is(field)) return reg::is_scalar(access.first) ? find(access.first) : std::nullopt;
   }
   return constant_operand(function, step, field);
 }
 
-std::optional<uint32_t> ScalarValues::lane_place(const Function& function, const Step& step,
-                                                 Field vgpr) const {
+std::optional<uint32_t> ScalarValues::lane_place(const Function& function,
+                                                 const DecodedInstruction& step, Field vgpr) const {
   const std::optional<uint32_t> lane = operand(function, step, Field::Src1);
   for (const Access& access : function.accesses(step)) {
     if (lane && access.is(vgpr)) return (*lane % 64 + 1) << kLaneShift | access.first;
@@ -38,7 +38,8 @@ std::optional<uint32_t> ScalarValues::lane_place(const Function& function, const
 }
 
 /// A result that is fetched, not computed: the program counter, a VGPR lane or a table entry.
-std::optional<uint32_t> ScalarValues::fetched(const Function& function, const Step& step) const {
+std::optional<uint32_t> ScalarValues::fetched(const Function& function,
+                                              const DecodedInstruction& step) const {
   switch (step.opcode()) {
     case Opcode::SGetpcB64: return function.code.address + step.end_offset();
     case Opcode::VReadlaneB32: {
@@ -47,7 +48,7 @@ std::optional<uint32_t> ScalarValues::fetched(const Function& function, const St
     }
     case Opcode::SLoadDwordx2: {
       const auto base = operand(function, step, Field::Sbase);
-      const Surroundings* file = function.code.surroundings;
+      const AddressResolver* file = function.code.resolver;
       if (!base || file == nullptr || step.shape().find(Field::Immediate) == nullptr) break;
       return file->pointer(*base + step.instruction.get(Field::Immediate));
     }
@@ -81,13 +82,13 @@ void ScalarValues::keep_only(const RegisterSet& registers) {
   });
 }
 
-void ScalarValues::forget_results(const Function& function, const Step& step) {
+void ScalarValues::forget_results(const Function& function, const DecodedInstruction& step) {
   for (const Access& access : function.accesses(step)) {
     if (access.writes) forget(access.first, access.count);
   }
 }
 
-void ScalarValues::compute(const Function& function, const Step& step,
+void ScalarValues::compute(const Function& function, const DecodedInstruction& step,
                            const Arithmetic& arithmetic) {
   const auto read = [this](Register number) {
     const std::optional<uint32_t> value = find(number);
@@ -103,7 +104,7 @@ void ScalarValues::compute(const Function& function, const Step& step,
   if (flag && arithmetic.flag_out != reg::kNone) remember(arithmetic.flag_out, *flag ? 1 : 0);
 }
 
-void ScalarValues::write_lane(const Function& function, const Step& step) {
+void ScalarValues::write_lane(const Function& function, const DecodedInstruction& step) {
   const std::optional<uint32_t> value = operand(function, step, Field::Src0);
   const std::span<const Access> accesses = function.accesses(step);
   if (accesses.empty() || (!value && !may_be_known_.contains(accesses.front().first))) return;
@@ -113,7 +114,7 @@ void ScalarValues::write_lane(const Function& function, const Step& step) {
   if (value) remember(*place, *value);
 }
 
-void ScalarValues::advance(const Function& function, const Step& step) {
+void ScalarValues::advance(const Function& function, const DecodedInstruction& step) {
   if (step.opcode() == Opcode::VWritelaneB32) return write_lane(function, step);
   if (step.shape().is(Trait::Salu)) {
     if (const auto arithmetic = Arithmetic::of(function, step))
@@ -132,7 +133,8 @@ bool ScalarValues::operator==(const ScalarValues& other) const {
   return std::ranges::is_permutation(known_, other.known_);
 }
 
-std::optional<Address> ScalarValues::destination(const Function& function, const Step& step) const {
+std::optional<Address> ScalarValues::destination(const Function& function,
+                                                 const DecodedInstruction& step) const {
   if (const auto direct = branch_destination(function, step)) return direct;
   const std::optional<uint32_t> value = operand(function, step, Field::Src0);
   if (!value || step.opcode() != Opcode::SAddPcI64) return value;

@@ -9,13 +9,15 @@ namespace wavesmith::analysis {
 /// A state for `run_forward`. Only the low half of an address is tracked.
 class ScalarValues {
  public:
-  void advance(const Function& function, const Step& step);
+  void advance(const Function& function, const DecodedInstruction& step);
 
   /// The target of a jump or call, if known. Call it before `advance` for that instruction.
-  std::optional<Address> destination(const Function& function, const Step& step) const;
+  std::optional<Address> destination(const Function& function,
+                                     const DecodedInstruction& step) const;
 
   /// The value of a register or constant operand.
-  std::optional<uint32_t> operand(const Function& function, const Step& step, Field field) const;
+  std::optional<uint32_t> operand(const Function& function, const DecodedInstruction& step,
+                                  Field field) const;
 
   std::optional<uint32_t> get(Register number) const { return find(number); }
   void set(Register number, std::optional<uint32_t> value);
@@ -39,11 +41,13 @@ class ScalarValues {
   std::optional<uint32_t> find(uint32_t place) const;
   void forget(Register first, unsigned count);
   void remember(uint32_t place, uint32_t value);
-  void compute(const Function& function, const Step& step, const Arithmetic& arithmetic);
-  void forget_results(const Function& function, const Step& step);
-  void write_lane(const Function& function, const Step& step);
-  std::optional<uint32_t> fetched(const Function& function, const Step& step) const;
-  std::optional<uint32_t> lane_place(const Function& function, const Step& step, Field vgpr) const;
+  void compute(const Function& function, const DecodedInstruction& step,
+               const Arithmetic& arithmetic);
+  void forget_results(const Function& function, const DecodedInstruction& step);
+  void write_lane(const Function& function, const DecodedInstruction& step);
+  std::optional<uint32_t> fetched(const Function& function, const DecodedInstruction& step) const;
+  std::optional<uint32_t> lane_place(const Function& function, const DecodedInstruction& step,
+                                     Field vgpr) const;
 
   std::vector<Known> known_;
   RegisterSet may_be_known_;  ///< A filter that lets most writes skip the search.

@@ -17,9 +17,9 @@ bool strengthen(Wait& wait, const Wait& other) {
 
 /// Finds a claim on the same registers and queue. Keeping only one of those bounds the scoreboard's
 /// size by the number of registers, not of instructions.
-Claim* Scoreboard::find_like(const Claim& claim) {
+RegisterClaim* Scoreboard::find_like(const RegisterClaim& claim) {
   if (!claimed_.contains(claim.first)) return nullptr;
-  const auto found = std::ranges::find_if(claims_, [&](const Claim& other) {
+  const auto found = std::ranges::find_if(claims_, [&](const RegisterClaim& other) {
     return other.first == claim.first && other.count == claim.count &&
            other.halves == claim.halves && other.kind == claim.kind && other.lanes == claim.lanes &&
            other.signer == claim.signer && other.position.event == claim.position.event &&
@@ -32,11 +32,11 @@ template <typename Predicate>
 void Scoreboard::drop(Predicate is_over) {
   if (std::erase_if(claims_, is_over) == 0) return;
   claimed_ = {};
-  for (const Claim& claim : claims_) claimed_.insert(claim.first, claim.count);
+  for (const RegisterClaim& claim : claims_) claimed_.insert(claim.first, claim.count);
 }
 
-void Scoreboard::add(const Claim& claim) {
-  if (Claim* older = find_like(claim)) {
+void Scoreboard::add(const RegisterClaim& claim) {
+  if (RegisterClaim* older = find_like(claim)) {
     *older = claim;
     return;
   }
@@ -47,8 +47,8 @@ void Scoreboard::add(const Claim& claim) {
 void Scoreboard::issue(CounterEvent event, unsigned capacity) {
   if (!event || event.queue == Queue::Unordered) return;
   bool overflows = false;
-  for (Claim& claim : claims_) {
-    for (Position* position : {&claim.position, &claim.completion}) {
+  for (RegisterClaim& claim : claims_) {
+    for (QueuePosition* position : {&claim.position, &claim.completion}) {
       if (position->event == event) overflows |= ++position->later >= capacity;
     }
   }
@@ -59,13 +59,13 @@ void Scoreboard::issue(CounterEvent event, unsigned capacity) {
 }
 
 void Scoreboard::wait(const Wait& wait) {
-  drop([&](const Claim& claim) {
+  drop([&](const RegisterClaim& claim) {
     return claim.position.is_reached_by(wait) || claim.completion.is_reached_by(wait);
   });
 }
 
 void Scoreboard::sign(const Wait& wait, Index step) {
-  for (Claim claim : std::exchange(claims_, {})) {
+  for (RegisterClaim claim : std::exchange(claims_, {})) {
     if (claim.position.is_reached_by(wait) || claim.completion.is_reached_by(wait)) {
       claim.signer = step;
       claim.later_when_signed = claim.position.later;
@@ -75,14 +75,14 @@ void Scoreboard::sign(const Wait& wait, Index step) {
 }
 
 void Scoreboard::release(CounterEvent event) {
-  drop([&](const Claim& claim) { return claim.position.event == event; });
+  drop([&](const RegisterClaim& claim) { return claim.position.event == event; });
 }
 
 bool Scoreboard::join(const Scoreboard& other) {
   bool changed = other.expert_mode && !expert_mode;
   expert_mode |= other.expert_mode;
-  for (const Claim& theirs : other.claims_) {
-    Claim* ours = find_like(theirs);
+  for (const RegisterClaim& theirs : other.claims_) {
+    RegisterClaim* ours = find_like(theirs);
     if (ours == nullptr) {
       add(theirs);
       changed = true;

@@ -11,7 +11,7 @@ namespace wavesmith::analysis {
 
 /// An operation's position in a counter's queue. With `later` operations issued after it, it has
 /// finished once the counter is down to `later`, whatever other queues share that counter.
-struct Position {
+struct QueuePosition {
   CounterEvent event;
   uint8_t later = 0;
 
@@ -21,7 +21,7 @@ struct Position {
 /// Tightens `wait` to cover `other` too. True if it changed.
 bool strengthen(Wait& wait, const Wait& other);
 
-struct Claim {
+struct RegisterClaim {
   enum class Kind : uint8_t {
     Result,      ///< The registers are yet to be written.
     FlatResult,  ///< As Result, but only if the flat address is in LDS.
@@ -32,8 +32,9 @@ struct Claim {
   uint8_t count = 0;
   uint8_t halves = kBothHalves;
   Kind kind = Kind::Result;
-  Position position;
-  Position completion;  ///< Also ends a Source claim: a finished instruction has read its sources.
+  QueuePosition position;
+  QueuePosition
+      completion;  ///< Also ends a Source claim: a finished instruction has read its sources.
   Index owner = kNoIndex;
   const Form* form = nullptr;   ///< The owner's.
   uint64_t lanes = UINT64_MAX;  ///< All lanes, except in the emulator, which knows exec.
@@ -50,7 +51,7 @@ struct Claim {
 /// A state for `run_forward`.
 class Scoreboard {
  public:
-  std::span<const Claim> claims() const { return claims_; }
+  std::span<const RegisterClaim> claims() const { return claims_; }
 
   /// A quick filter: false only if no claim overlaps the access.
   bool may_be_claimed(const Access& access) const {
@@ -62,7 +63,7 @@ class Scoreboard {
     return !claims_.empty() && std::ranges::any_of(accesses, is_claimed);
   }
 
-  void add(const Claim& claim);
+  void add(const RegisterClaim& claim);
 
   /// Accounts for one more operation in the event's queue.
   void issue(CounterEvent event, unsigned capacity);
@@ -87,12 +88,12 @@ class Scoreboard {
   bool expert_mode = false;  ///< On some path.
 
  private:
-  Claim* find_like(const Claim& claim);
+  RegisterClaim* find_like(const RegisterClaim& claim);
 
   template <typename Predicate>
   void drop(Predicate is_over);
 
-  std::vector<Claim> claims_;
+  std::vector<RegisterClaim> claims_;
   RegisterSet claimed_;
 };
 

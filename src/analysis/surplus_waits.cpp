@@ -30,8 +30,9 @@ class SurplusSearch {
   explicit SurplusSearch(const Function& function)
       : function_(function),
         tracker_(function.target),
-        has_copies_(std::ranges::any_of(
-            function.steps, [](const Step& step) { return is_copy(lds_use_of(step)); })) {}
+        has_copies_(std::ranges::any_of(function.steps, [](const DecodedInstruction& step) {
+          return is_copy(lds_use_of(step));
+        })) {}
 
   std::vector<SurplusWait> find() {
     run_forward(function_, Scoreboard(), Scoreboard(),
@@ -49,51 +50,51 @@ class SurplusSearch {
 
  private:
   std::optional<Wait> wait_at(Index index) const {
-    const Step& step = function_.steps[index];
+    const DecodedInstruction& step = function_.steps[index];
     return step.shape().is(Trait::Salu) ? tracker_.counters().wait_of(step.instruction)
                                         : std::nullopt;
   }
 
-  void note_need(const Claim& claim) {
+  void note_need(const RegisterClaim& claim) {
     if (claim.signer == kNoIndex) return;
     Wait& needed = needs_[claim.signer];
-    if (claim.kind == Claim::Kind::Source) needed = wait_at(claim.signer).value_or(needed);
+    if (claim.kind == RegisterClaim::Kind::Source) needed = wait_at(claim.signer).value_or(needed);
     needed.require(claim.position.event.counter, claim.later_when_signed);
   }
 
   void advance(Index index, Scoreboard& board) {
-    const Step& step = function_.steps[index];
+    const DecodedInstruction& step = function_.steps[index];
     if (const std::optional<Wait> wait = wait_at(index)) {
       needs_.try_emplace(index);
       return board.sign(*wait, index);
     }
     if (step.shape().is(Trait::Calls, Trait::Jumps) &&
         (step.target == kNoIndex || step.shape().is(Trait::Calls))) {
-      for (const Claim& claim : board.claims()) note_need(claim);
+      for (const RegisterClaim& claim : board.claims()) note_need(claim);
       return board.clear();
     }
     const IssuedInstruction issued{step.instruction, function_.accesses(step),
                                    counter_events(function_.target, step.instruction), index};
     if (board.may_be_claimed(issued.accesses)) {
-      const std::vector<Claim> claims(board.claims().begin(), board.claims().end());
+      const std::vector<RegisterClaim> claims(board.claims().begin(), board.claims().end());
       const std::optional<MissingWait> missing = tracker_.admit(issued, board);
-      for (const Claim& claim : claims) {
+      for (const RegisterClaim& claim : claims) {
         if (missing && claim.position.is_reached_by(missing->wait)) note_need(claim);
       }
     }
     tracker_.issue(issued, board);
   }
 
-  bool orders_memory(const Step& step) const {
+  bool orders_memory(const DecodedInstruction& step) const {
     switch (role_of(function_, step)) {
-      case Role::Lds: return has_copies_ || lds_use_of(step) == LdsUse::Update;
-      case Role::None:
+      case MemoryRole::Lds: return has_copies_ || lds_use_of(step) == LdsUse::Update;
+      case MemoryRole::None:
         return step.shape().is(Trait::ScalarMemory) && step.operation().action != Action::Load;
-      case Role::OtherAccess: return step.operation().action == Action::NoEffect;
-      case Role::Wait:
-      case Role::Load:
-      case Role::Store:
-      case Role::ScratchStore: return false;
+      case MemoryRole::OtherAccess: return step.operation().action == Action::NoEffect;
+      case MemoryRole::Wait:
+      case MemoryRole::Load:
+      case MemoryRole::Store:
+      case MemoryRole::ScratchStore: return false;
       default: return true;
     }
   }

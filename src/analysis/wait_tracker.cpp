@@ -39,8 +39,8 @@ uint64_t lanes_of(const IssuedInstruction& issued, const Access& access) {
   return reg::is_vector(access.first) ? issued.lanes : UINT64_MAX;
 }
 
-Claim claim_on(const IssuedInstruction& issued, const Access& access, Claim::Kind kind,
-               CounterEvent event, CounterEvent completion = {}) {
+RegisterClaim claim_on(const IssuedInstruction& issued, const Access& access,
+                       RegisterClaim::Kind kind, CounterEvent event, CounterEvent completion = {}) {
   return {.first = access.first,
           .count = access.count,
           .halves = access.halves,
@@ -64,28 +64,28 @@ void claim_result(const IssuedInstruction& issued, const Access& access, Scorebo
   const CounterEvents& events = issued.events;
   const bool through_lds = events.through_lds && issued.may_reach_lds;
   if (through_lds && !issued.may_reach_memory)
-    return board.add(claim_on(issued, access, Claim::Kind::Result, events.through_lds));
-  board.add(claim_on(issued, access, Claim::Kind::Result, events.done));
+    return board.add(claim_on(issued, access, RegisterClaim::Kind::Result, events.through_lds));
+  board.add(claim_on(issued, access, RegisterClaim::Kind::Result, events.done));
   if (!through_lds) return;
-  board.add(claim_on(issued, access, Claim::Kind::FlatResult, events.through_lds));
+  board.add(claim_on(issued, access, RegisterClaim::Kind::FlatResult, events.through_lds));
   if (events.through_lds.queue == Queue::Unordered) {
-    board.add(claim_on(issued, access, Claim::Kind::FlatResult, {events.done.counter}));
+    board.add(claim_on(issued, access, RegisterClaim::Kind::FlatResult, {events.done.counter}));
   }
 }
 
 }  // namespace
 
 std::string_view rule_of(const MissingWait& missing) {
-  if (missing.claim.kind == Claim::Kind::FlatResult) return wait_rule::kFlat;
+  if (missing.claim.kind == RegisterClaim::Kind::FlatResult) return wait_rule::kFlat;
   if (is_expert_counter(missing.claim.position.event.counter)) return wait_rule::kExpertMode;
-  if (missing.claim.kind == Claim::Kind::Source) return wait_rule::kForSource;
+  if (missing.claim.kind == RegisterClaim::Kind::Source) return wait_rule::kForSource;
   return missing.use == kRead ? wait_rule::kBeforeRead : wait_rule::kBeforeWrite;
 }
 
-void MissingWait::add(const Claim& other, Register where, std::string_view its_use) {
+void MissingWait::add(const RegisterClaim& other, Register where, std::string_view its_use) {
   wait.require(other.position.event.counter, other.position.later);
-  const bool is_plainer =
-      claim.kind == Claim::Kind::FlatResult && other.kind != Claim::Kind::FlatResult;
+  const bool is_plainer = claim.kind == RegisterClaim::Kind::FlatResult &&
+                          other.kind != RegisterClaim::Kind::FlatResult;
   if (subject != reg::kNone && !is_plainer) return;
   claim = other;
   subject = where;
@@ -93,10 +93,10 @@ void MissingWait::add(const Claim& other, Register where, std::string_view its_u
 }
 
 /// Two loads of one queue may share a destination: the later one's data lands last.
-bool WaitTracker::lands_after(const IssuedInstruction& issued, const Claim& claim) const {
+bool WaitTracker::lands_after(const IssuedInstruction& issued, const RegisterClaim& claim) const {
   const CounterEvent event = claim.position.event;
   // If a flat access can be out of order, its claim on the LDS counter covers that.
-  if (claim.kind == Claim::Kind::FlatResult && event.counter == Counter::Load) {
+  if (claim.kind == RegisterClaim::Kind::FlatResult && event.counter == Counter::Load) {
     return issued.events.done.counter == Counter::Load;
   }
   if (event != issued.events.done || event.queue == Queue::Unordered) return false;
@@ -107,12 +107,12 @@ bool WaitTracker::lands_after(const IssuedInstruction& issued, const Claim& clai
 }
 
 bool WaitTracker::conflicts(const IssuedInstruction& issued, const Access& access,
-                            const Claim& claim) const {
+                            const RegisterClaim& claim) const {
   const CounterEvents& events = issued.events;
   const CounterEvent event = claim.position.event;
   if (event.counter == Counter::VectorResult && issued.instruction.shape().is(Trait::Valu))
     return false;
-  if (claim.kind != Claim::Kind::Source) return access.reads || !lands_after(issued, claim);
+  if (claim.kind != RegisterClaim::Kind::Source) return access.reads || !lands_after(issued, claim);
   // A later operation in the same queue cannot overtake the read.
   const bool follows = events.done && event.queue != Queue::Unordered &&
                        (event == events.sources || claim.completion.event == events.done);
@@ -128,11 +128,12 @@ std::optional<MissingWait> WaitTracker::admit(const IssuedInstruction& issued,
   for (const Access& whole : issued.accesses) {
     if (!board.may_be_claimed(whole)) continue;
     const Access access = narrowed(issued.instruction, whole);
-    for (const Claim& claim : board.claims()) {
+    for (const RegisterClaim& claim : board.claims()) {
       if (!claim.overlaps(access) || (claim.lanes & lanes_of(issued, access)) == 0) continue;
       if (conflicts(issued, access, claim)) {
-        missing.add(claim, std::max(claim.first, access.first),
-                    access.reads && claim.kind != Claim::Kind::Source ? kRead : kOverwritten);
+        missing.add(
+            claim, std::max(claim.first, access.first),
+            access.reads && claim.kind != RegisterClaim::Kind::Source ? kRead : kOverwritten);
       } else if (access.writes && claim.position.event.counter == Counter::Translation) {
         // Addresses are translated in order, so this load implies the wait.
         implied.require(Counter::Translation, claim.position.later);
@@ -146,13 +147,13 @@ std::optional<MissingWait> WaitTracker::admit(const IssuedInstruction& issued,
 }
 
 std::string WaitTracker::explain(const MissingWait& missing) const {
-  const Claim& claim = missing.claim;
-  return strformat("{} is {} while {} may still be {} it on {}{}",
-                   register_name(*target_.processor, missing.subject), missing.use,
-                   claim.form->name().view(),
-                   claim.kind == Claim::Kind::Source ? "reading" : "writing",
-                   counters_.name(claim.position.event.counter),
-                   claim.kind == Claim::Kind::FlatResult ? ", if its address can be in LDS" : "");
+  const RegisterClaim& claim = missing.claim;
+  return strformat(
+      "{} is {} while {} may still be {} it on {}{}",
+      register_name(*target_.processor, missing.subject), missing.use, claim.form->name().view(),
+      claim.kind == RegisterClaim::Kind::Source ? "reading" : "writing",
+      counters_.name(claim.position.event.counter),
+      claim.kind == RegisterClaim::Kind::FlatResult ? ", if its address can be in LDS" : "");
 }
 
 void WaitTracker::enqueue(CounterEvent event, Scoreboard& board) const {
@@ -171,7 +172,7 @@ void WaitTracker::issue(const IssuedInstruction& issued, Scoreboard& board) cons
   if (!events.done && !events.sources) return;
   for (const Access& access : issued.accesses) {
     if (access.reads && events.sources && is_read_late(access, events.sources)) {
-      board.add(claim_on(issued, access, Claim::Kind::Source, events.sources, events.done));
+      board.add(claim_on(issued, access, RegisterClaim::Kind::Source, events.sources, events.done));
     }
     if (access.writes && events.done)
       claim_result(issued, narrowed(issued.instruction, access), board);
@@ -191,9 +192,9 @@ void WaitTracker::issue_in_expert_mode(const IssuedInstruction& issued, Scoreboa
   for (const Access& access : issued.accesses) {
     if (!reg::is_vector(access.first)) continue;
     if (is_alu && access.writes) {
-      board.add(claim_on(issued, access, Claim::Kind::Result, event));
+      board.add(claim_on(issued, access, RegisterClaim::Kind::Result, event));
     } else if (!is_alu && access.reads) {
-      board.add(claim_on(issued, access, Claim::Kind::Source, event, issued.events.done));
+      board.add(claim_on(issued, access, RegisterClaim::Kind::Source, event, issued.events.done));
     }
   }
 }

@@ -31,10 +31,10 @@ struct IssuedInstruction {
 
 /// The wait that an instruction lacks, and the first claim that requires it.
 struct MissingWait {
-  void add(const Claim& other, Register where, std::string_view its_use);
+  void add(const RegisterClaim& other, Register where, std::string_view its_use);
 
   Wait wait;
-  Claim claim;
+  RegisterClaim claim;
   Register subject = reg::kNone;
   std::string_view use;  ///< What is done to the subject, such as "read".
 };
@@ -61,8 +61,9 @@ class WaitTracker {
   std::string explain(const MissingWait& missing) const;
 
  private:
-  bool lands_after(const IssuedInstruction& issued, const Claim& claim) const;
-  bool conflicts(const IssuedInstruction& issued, const Access& access, const Claim& claim) const;
+  bool lands_after(const IssuedInstruction& issued, const RegisterClaim& claim) const;
+  bool conflicts(const IssuedInstruction& issued, const Access& access,
+                 const RegisterClaim& claim) const;
   void enqueue(CounterEvent event, Scoreboard& board) const;
   void issue_in_expert_mode(const IssuedInstruction& issued, Scoreboard& board) const;
 

@@ -13,7 +13,7 @@ class WaitSearch {
 
   void operator()(const Block& block, Scoreboard& board) const {
     for (Index index = block.first; index < block.end; ++index) {
-      const Step& step = function_.steps[index];
+      const DecodedInstruction& step = function_.steps[index];
       if (!board.claims().empty() && step.shape().is(Trait::Salu, Trait::Interpolation)) {
         if (const std::optional<Wait> wait = tracker_.counters().wait_of(step.instruction))
           board.wait(*wait);
@@ -37,8 +37,9 @@ class WaitSearch {
  private:
   void check_return(Index index, Scoreboard& board) const {
     MissingWait missing;
-    for (const Claim& claim : board.claims()) {
-      if (claim.kind != Claim::Kind::Source && !is_expert_counter(claim.position.event.counter)) {
+    for (const RegisterClaim& claim : board.claims()) {
+      if (claim.kind != RegisterClaim::Kind::Source &&
+          !is_expert_counter(claim.position.event.counter)) {
         missing.add(claim, claim.first, "returned to the caller");
       }
     }
@@ -55,7 +56,7 @@ class WaitSearch {
 /// Path splitting may report an instruction several times. Merges those into one wait.
 void merge_copies(std::vector<UnwaitedUse>& uses) {
   std::ranges::stable_sort(uses, {}, [](const UnwaitedUse& use) {
-    return std::pair(use.step, use.missing.claim.kind == Claim::Kind::FlatResult);
+    return std::pair(use.step, use.missing.claim.kind == RegisterClaim::Kind::FlatResult);
   });
   size_t count = 0;
   for (const UnwaitedUse& use : uses) {

@@ -211,7 +211,7 @@ class Assembler {
   void take_watched_instruction(const ParsedInstruction& parsed);
   void emit_instruction(const Target& target, const ParsedInstruction& parsed);
   void read_instruction(std::string_view mnemonic, Cursor& cursor,
-                        const RecentInstructions::Line& line);
+                        const RecentInstructions::Key& line);
   void report_bad_statement(const char* where, const char* message);
 
   // predefined.cpp

@@ -19,14 +19,14 @@ namespace wavesmith::assemble {
 class RecentInstructions {
  public:
   /// From a statement's first word to the end of its line, and the one place where that can be.
-  struct Line {
+  struct Key {
     std::string_view text;
     uint16_t index = 0;
     uint16_t tag = 0;  ///< More bits of its hash. Zero for a line that is not worth keeping.
   };
 
   /// `macros` counts those defined so far, since one may take a mnemonic's name.
-  [[gnu::always_inline]] Line line_at(const char* start, const Target& target, uint64_t macros) {
+  [[gnu::always_inline]] Key line_at(const char* start, const Target& target, uint64_t macros) {
     if (!target_ || !target.encodes_like(*target_) || macros != macros_) [[unlikely]] {
       if (++lines_without_table_ < kShortSource) return {};
       start_again(target, macros);
@@ -39,7 +39,7 @@ class RecentInstructions {
 
   /// False, and changes nothing, if its place holds another line or one of its constants has
   /// changed.
-  [[gnu::always_inline]] bool recall(const Line& line, ParsedInstruction& parsed) const {
+  [[gnu::always_inline]] bool recall(const Key& line, ParsedInstruction& parsed) const {
     if (line.tag == 0 || slots_[line.index].tag != line.tag) return false;
     const char* record = log_.get() + slots_[line.index].start * kAlignment;
     const auto head = load<Head>(record);
@@ -58,7 +58,7 @@ class RecentInstructions {
     return true;
   }
 
-  void keep(const Line& line, const ParsedInstruction& parsed,
+  void keep(const Key& line, const ParsedInstruction& parsed,
             std::span<const ConstantRead> constants) {
     const size_t size = kTextOffset + line.text.size() + constants.size_bytes();
     if (used_ + size > kLogSize) forget();

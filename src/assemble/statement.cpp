@@ -142,7 +142,7 @@ void Assembler::assign(Symbol& symbol, Value value, bool redefinable) {
 }
 
 [[gnu::always_inline]] inline void Assembler::read_instruction(
-    std::string_view mnemonic, Cursor& cursor, const RecentInstructions::Line& line) {
+    std::string_view mnemonic, Cursor& cursor, const RecentInstructions::Key& line) {
   if (lowering_ != nullptr && lowering_->read_pseudo_instruction(mnemonic, cursor)) return;
   ParsedInstruction parsed;
   const Target& chosen = target_ ? *target_ : target();
@@ -186,7 +186,7 @@ void Assembler::forget_parsed_text() {
 }
 
 [[gnu::always_inline]] inline void Assembler::read_statement(Cursor& cursor) {
-  RecentInstructions::Line line;
+  RecentInstructions::Key line;
   if (may_be_mnemonic(cursor.position()) && target_) {
     const Target& chosen = *target_;
     line = recent_.line_at(cursor.position(), chosen, input_.macros_defined());

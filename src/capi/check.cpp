@@ -14,16 +14,16 @@ struct Version {
 };
 
 Version read_version(const Options& options, const assemble::Options& assembly,
-                     const std::string& name, ByteView input, check::Outlines outlines,
+                     const std::string& name, ByteView input, check::Fingerprints outlines,
                      Result& result) {
   check::Options checking = options.checking;
-  checking.lists_every_place = outlines == check::Outlines::Yes;
+  checking.lists_every_place = outlines == check::Fingerprints::Yes;
   Version version;
   if (!container::is_binary(input)) {
     check::SourceOutcome outcome =
         check::check_source(InputFile::copy_of(name, as_text(input)), assembly, checking);
     version.objects.push_back(
-        outlines == check::Outlines::Yes
+        outlines == check::Fingerprints::Yes
             ? take_for_comparison(name, outcome, checking)
             : check::CheckedObject{.origin = {name}, .faults = std::move(outcome.faults)});
     version.assembly = std::move(outcome.assembly);
@@ -72,7 +72,7 @@ std::optional<Version> read_baseline(const Options& options, const wavesmith_inp
   try {
     Version version =
         read_version(options, lenient, name, data_argument(baseline.data, baseline.size),
-                     check::Outlines::Yes, result);
+                     check::Fingerprints::Yes, result);
     if (!version.assembly.succeeded) result.add(version.assembly);
     if (result.status == WAVESMITH_OK) return version;
   } catch (const Error& error) {
@@ -85,15 +85,15 @@ std::optional<Version> read_baseline(const Options& options, const wavesmith_inp
 }  // namespace wavesmith::capi
 
 using namespace wavesmith::capi;
-using wavesmith::check::Outlines;
+using wavesmith::check::Fingerprints;
 
 wavesmith_result* wavesmith_check(const wavesmith_options* options, const char* name,
                                   const void* input, size_t size) {
   return run(options, name, [&](const Options& chosen, Result& result) {
     const std::string file = input_name(name);
     deliver(chosen, file,
-            read_version(chosen, chosen.assembly, file, data_argument(input, size), Outlines::No,
-                         result),
+            read_version(chosen, chosen.assembly, file, data_argument(input, size),
+                         Fingerprints::No, result),
             result);
   });
 }
@@ -107,7 +107,7 @@ wavesmith_result* wavesmith_check_against(const wavesmith_options* options,
     if (!before) return;
     const std::string file = input_name(name);
     Version after = read_version(chosen, chosen.assembly, file, data_argument(input, size),
-                                 Outlines::Yes, result);
+                                 Fingerprints::Yes, result);
     wavesmith::check::keep_new_warnings(before->assembly.diagnostics, after.assembly.diagnostics);
     keep_regressions(before->objects, after.objects);
     deliver(chosen, file, std::move(after), result);

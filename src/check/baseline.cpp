@@ -22,22 +22,24 @@ using analysis::kNoIndex;
 
 uint64_t hash_of(const void* data, size_t size) { return XXH3_64bits(data, size); }
 
-Outline outline_of(const analysis::ProgramCode& code, const program::Routine& routine) {
-  Outline outline{.name = std::string(routine.name)};
+Fingerprint fingerprint_of(const analysis::ProgramCode& code, const program::Routine& routine) {
+  Fingerprint fingerprint{.name = std::string(routine.name)};
   const analysis::Function function = code.decode(routine);
-  for (const analysis::Step& step : function.steps) {
+  for (const analysis::DecodedInstruction& step : function.steps) {
     const auto opcode = static_cast<uint64_t>(step.opcode());
     const ByteView bytes = step.instruction.bytes();
     // Ignore a branch's offset, which changes when the code that it skips does.
     const bool holds_distance = step.operation().action == Action::Branch;
-    outline.offsets.push_back(routine.offset - routine.symbol_offset + step.offset);
-    outline.instructions.push_back(holds_distance ? opcode : hash_of(bytes.data(), bytes.size()));
-    outline.opcodes.push_back(opcode);
+    fingerprint.offsets.push_back(routine.offset - routine.symbol_offset + step.offset);
+    fingerprint.instructions.push_back(holds_distance ? opcode
+                                                      : hash_of(bytes.data(), bytes.size()));
+    fingerprint.opcodes.push_back(opcode);
   }
-  return outline;
+  return fingerprint;
 }
 
-void add_outlines(const program::Program& program, const Options& options, CheckedObject& object) {
+void add_fingerprints(const program::Program& program, const Options& options,
+                      CheckedObject& object) {
   object.processor = program.target().processor->name();
   object.target = program.target().id();
   const std::span<const program::Routine> routines = program.routines();
@@ -47,24 +49,25 @@ void add_outlines(const program::Program& program, const Options& options, Check
   }
   const analysis::ProgramCode code(program, options.max_code_size);
   for (size_t index = 0; index < routines.size(); ++index) {
-    object.functions.push_back(has_faults[index] ? outline_of(code, routines[index])
-                                                 : Outline{std::string(routines[index].name)});
+    object.functions.push_back(has_faults[index] ? fingerprint_of(code, routines[index])
+                                                 : Fingerprint{std::string(routines[index].name)});
   }
 }
 
 /// A function of the old or new version. Findings outside any function share one extra entry.
 struct Entry {
   const CheckedObject* object;
-  const Outline* outline;
+  const Fingerprint* fingerprint;
   std::vector<const Fault*> faults;
   const Entry* twin = nullptr;
 };
 
-std::vector<Entry> list_entries(std::span<const CheckedObject> objects, const Outline& rest) {
+std::vector<Entry> list_entries(std::span<const CheckedObject> objects, const Fingerprint& rest) {
   std::vector<Entry> entries;
   for (const CheckedObject& object : objects) {
     const size_t first = entries.size();
-    for (const Outline& outline : object.functions) entries.push_back({&object, &outline});
+    for (const Fingerprint& fingerprint : object.functions)
+      entries.push_back({&object, &fingerprint});
     entries.push_back({&object, &rest});
     for (const Fault& fault : object.faults) {
       const size_t routine = std::min<size_t>(fault.victim.routine, object.functions.size());
@@ -113,12 +116,14 @@ std::string code_key(const Entry& entry, const std::vector<uint64_t>& code, std:
 void pair_functions(std::span<Entry> before, std::span<Entry> after) {
   // Several objects of a fat binary may have a function of the same name, so pair unchanged ones
   // first.
+  pair_by(before, after, [](const Entry& e) {
+    return code_key(e, e.fingerprint->instructions, e.fingerprint->name);
+  });
   pair_by(before, after,
-          [](const Entry& e) { return code_key(e, e.outline->instructions, e.outline->name); });
-  pair_by(before, after, [](const Entry& e) { return e.object->target + " " + e.outline->name; });
+          [](const Entry& e) { return e.object->target + " " + e.fingerprint->name; });
   pair_by(before, after,
-          [](const Entry& e) { return e.object->processor + " " + e.outline->name; });
-  pair_by(before, after, [](const Entry& e) { return code_key(e, e.outline->opcodes, ""); });
+          [](const Entry& e) { return e.object->processor + " " + e.fingerprint->name; });
+  pair_by(before, after, [](const Entry& e) { return code_key(e, e.fingerprint->opcodes, ""); });
   pair_last(before, after);
 }
 
@@ -163,8 +168,8 @@ struct Alignment {
 class Comparison {
  public:
   Comparison(const Entry& before, const Entry& after)
-      : exact_(before.outline->instructions, after.outline->instructions),
-        loose_(before.outline->opcodes, after.outline->opcodes),
+      : exact_(before.fingerprint->instructions, after.fingerprint->instructions),
+        loose_(before.fingerprint->opcodes, after.fingerprint->opcodes),
         before_(locate(before, exact_.forward)),
         after_(locate(after, exact_.backward)) {}
 
@@ -185,7 +190,7 @@ class Comparison {
  private:
   enum class Match : uint8_t { InPlace, Moved, Edited, Any };
 
-  struct Spot {
+  struct InstructionRef {
     Index index = kNoIndex;  ///< kNoIndex if the finding has no such instruction.
     uint64_t bits = 0;
     bool stayed = true;
@@ -193,32 +198,33 @@ class Comparison {
 
   struct Located {
     const Fault* fault;
-    Spot victim;
-    Spot cause;
+    InstructionRef victim;
+    InstructionRef cause;
     const Fault* twin = nullptr;
   };
 
   using Key = std::tuple<std::string_view, uint64_t, uint64_t, std::string_view>;
 
   static std::vector<Located> locate(const Entry& entry, const std::vector<Index>& likes) {
-    const Outline& outline = *entry.outline;
+    const Fingerprint& fingerprint = *entry.fingerprint;
     const auto spot = [&](const Place& place) {
-      const auto found = std::ranges::lower_bound(outline.offsets, place.offset);
-      if (place.instruction.empty() || found == outline.offsets.end()) return Spot();
-      const auto index = static_cast<Index>(found - outline.offsets.begin());
-      return Spot{index, outline.instructions[index], likes[index] != kNoIndex};
+      const auto found = std::ranges::lower_bound(fingerprint.offsets, place.offset);
+      if (place.instruction.empty() || found == fingerprint.offsets.end()) return InstructionRef();
+      const auto index = static_cast<Index>(found - fingerprint.offsets.begin());
+      return InstructionRef{index, fingerprint.instructions[index], likes[index] != kNoIndex};
     };
     std::vector<Located> located;
     located.reserve(entry.faults.size());
     for (const Fault* fault : entry.faults) {
-      located.push_back({fault, spot(fault->victim), fault->cause ? spot(*fault->cause) : Spot()});
+      located.push_back(
+          {fault, spot(fault->victim), fault->cause ? spot(*fault->cause) : InstructionRef()});
     }
     return located;
   }
 
   /// A key that is equal for matching instructions of the two versions; nothing if there is no
   /// match.
-  std::optional<uint64_t> identity(const Spot& spot, Match match, bool is_old) const {
+  std::optional<uint64_t> identity(const InstructionRef& spot, Match match, bool is_old) const {
     if (spot.index == kNoIndex) return kNoIndex;
     if (match == Match::Moved) return spot.bits;
     const Alignment& alignment = match == Match::InPlace ? exact_ : loose_;
@@ -272,14 +278,14 @@ class Comparison {
 
 CheckedObject check_member(const std::string& file, const container::Member& member,
                            const container::Selection& selection, const Options& options,
-                           Outlines outlines) {
+                           Fingerprints fingerprints) {
   const auto program = program::Program::read(member.bytes, program::Detail::Resources);
   Options on_its_threads = options;
   on_its_threads.threads = member.threads;
   CheckedObject object{.origin = {file, member.place()},
                        .faults = check_program(program, on_its_threads).faults};
   keep_wanted(object.faults, [&](std::string_view name) { return selection.wants_kernel(name); });
-  if (outlines == Outlines::Yes) add_outlines(program, options, object);
+  if (fingerprints == Fingerprints::Yes) add_fingerprints(program, options, object);
   return object;
 }
 
@@ -289,13 +295,13 @@ CheckedObject take_for_comparison(const std::string& file, SourceOutcome& outcom
   if (outcome.assembly.succeeded && outcome.target) {
     const program::Program program(outcome.assembly.object, program::Detail::Resources,
                                    &*outcome.target);
-    add_outlines(program, options, object);
+    add_fingerprints(program, options, object);
   }
   return object;
 }
 
 void keep_regressions(std::span<const CheckedObject> before, std::span<CheckedObject> after) {
-  const Outline rest{.name = std::string(1, '\0')};  // No symbol has that name.
+  const Fingerprint rest{.name = std::string(1, '\0')};  // No symbol has that name.
   std::vector<Entry> old_entries = list_entries(before, rest);
   std::vector<Entry> new_entries = list_entries(after, rest);
   pair_functions(old_entries, new_entries);

@@ -8,7 +8,7 @@
 namespace wavesmith::check {
 
 /// A function's code, reduced to what a comparison needs. Only the name if it has no findings.
-struct Outline {
+struct Fingerprint {
   std::string name;
   std::vector<uint64_t> offsets;       ///< Of each instruction, as in Place.
   std::vector<uint64_t> instructions;  ///< A hash of each one's bits.
@@ -21,15 +21,16 @@ struct CheckedObject {
   std::string processor;
   std::string target;
   std::vector<Fault> faults;
-  std::vector<Outline> functions;  ///< One for each routine, or none if it is not to be compared.
+  std::vector<Fingerprint>
+      functions;  ///< One for each routine, or none if it is not to be compared.
 };
 
-enum class Outlines : bool { No, Yes };
+enum class Fingerprints : bool { No, Yes };
 
 /// Keeps the findings of the kernels that `selection` wants. Throws Error.
 CheckedObject check_member(const std::string& file, const container::Member& member,
                            const container::Selection& selection, const Options& options,
-                           Outlines outlines);
+                           Fingerprints fingerprints);
 
 /// Moves the findings out of `outcome`, and adds fingerprints if the source assembled.
 CheckedObject take_for_comparison(const std::string& file, SourceOutcome& outcome,

@@ -86,7 +86,7 @@ class ProgramChecker {
 
   Examined examine(const Routine& routine) const {
     Examined examined{static_cast<Index>(&routine - routines_.data()), code_.decode(routine)};
-    const Subject subject{code_.program(), routine, examined.function, options_};
+    const CheckedFunction subject{code_.program(), routine, examined.function, options_};
     examined.by_pass.reserve(rule_sets().size());
     for (const RuleSet& rules : rule_sets()) {
       Findings& findings = examined.by_pass.emplace_back();

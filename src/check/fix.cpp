@@ -15,7 +15,7 @@ constexpr std::string_view kBlanks = " \t";
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 /// A source line with its line ending, and the remedies inserted before its statement.
-struct Line {
+struct DraftLine {
   std::string_view text;
   size_t statement = 0;
   std::vector<std::string> remedies;
@@ -47,14 +47,14 @@ class Draft {
     }
   }
 
-  std::vector<Line>& lines() { return lines_; }
+  std::vector<DraftLine>& lines() { return lines_; }
 
   /// The fixed text. Also records where each of its lines came from, for `apply`.
   std::string text() {
     std::string text(mark_);
     origins_.clear();
     for (size_t index = 0; index < lines_.size(); ++index) {
-      const Line& line = lines_[index];
+      const DraftLine& line = lines_[index];
       // A label stays ahead of the remedy, so that a branch to it is covered too.
       const std::string_view lead = line.text.substr(0, line.statement);
       const std::string_view indent = indent_after(lead);
@@ -78,7 +78,7 @@ class Draft {
     }
     for (const auto& [number, insertion] : chosen) {
       auto [index, slot] = origins_.at(number - 1);
-      Line& line = lines_[index];
+      DraftLine& line = lines_[index];
       if (line.remedies.empty()) line.statement = statement_start(line.text, insertion->column);
       for (std::string_view rest = insertion->text; !rest.empty();) {
         const std::string_view remedy = rest.substr(0, rest.find('\n'));
@@ -96,7 +96,7 @@ class Draft {
 
   std::string_view mark_;
   std::string_view newline_ = "\n";
-  std::vector<Line> lines_;
+  std::vector<DraftLine> lines_;
   std::vector<Origin> origins_;
 };
 
@@ -106,7 +106,7 @@ std::string_view mnemonic_of(std::string_view remedy) { return remedy.substr(0, 
 template <typename Check>
 void drop_superseded(Draft& draft, Repair& repair, Check check) {
   unsigned tries = 0;
-  for (Line& line : draft.lines()) {
+  for (DraftLine& line : draft.lines()) {
     for (size_t slot = line.remedies.size(); slot-- > 1 && tries < kMostRounds;) {
       const auto earlier = line.remedies.begin() + static_cast<ptrdiff_t>(slot - 1);
       if (mnemonic_of(*earlier) != mnemonic_of(line.remedies[slot])) continue;
@@ -147,7 +147,7 @@ Repair fix_source(const InputFile& source, const assemble::Options& assembly,
     repair = check();
   }
   if (repair.outcome.assembly.succeeded) drop_superseded(draft, repair, check);
-  for (const Line& line : draft.lines()) repair.inserted += line.remedies.size();
+  for (const DraftLine& line : draft.lines()) repair.inserted += line.remedies.size();
   return repair;
 }
 

@@ -79,7 +79,7 @@ class Printer {
 
 void check_binary(const InputFile& file, const Request& request, BinaryReader& reader,
                   const std::function<void(check::CheckedObject)>& take) {
-  const auto outlines = request.baseline ? check::Outlines::Yes : check::Outlines::No;
+  const auto outlines = request.baseline ? check::Fingerprints::Yes : check::Fingerprints::No;
   reader.walk(file, [&](const container::Member& member) -> Delivery {
     return [&take, object = check_member(file.name(), member, reader.options.selection,
                                          request.checking, outlines)]() mutable {

@@ -73,7 +73,7 @@ bool Reader::holds(const Token& directive) {
     expect_end(directive);
     return is_defined != directive.text.ends_with("ndef");
   }
-  const Line line = take_line();
+  const DirectiveLine line = take_line();
   expander_.enter_directive(line.tokens, line.end.place);
   const bool result = evaluate_condition(state_, expander_, [&](const HeaderName& name, bool next) {
     return headers_.find(name, files_.back().source, next).has_value();

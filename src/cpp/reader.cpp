@@ -96,8 +96,8 @@ bool Reader::run_directive() {
   return true;
 }
 
-Reader::Line Reader::take_line() {
-  Line line;
+Reader::DirectiveLine Reader::take_line() {
+  DirectiveLine line;
   for (line.end = lexer().next(); !line.end.ends_line(); line.end = lexer().next()) {
     if (files_.back().is_repeat) state_.charge(line.end.place, sizeof(Part));
     line.tokens.push_back(line.end);
@@ -124,7 +124,7 @@ void Reader::define(const Token& /*directive*/) {
   const Token name = take_macro_name();
   if (name.text == "defined") fail_at(name.place, "'defined' cannot be a macro's name");
   if (files_.back().is_repeat) state_.charge(name.place, sizeof(Macro));
-  const Line line = take_line();
+  const DirectiveLine line = take_line();
   Macro macro = Macro::parse(name, line.tokens);
   macro.allowance = line.end.text;
   const Macro* old = state_.find(name.text);
@@ -140,7 +140,7 @@ void Reader::undefine(const Token& directive) {
 }
 
 void Reader::include(const Token& directive) {
-  const Line line = take_line();
+  const DirectiveLine line = take_line();
   expander_.enter_directive(line.tokens, line.end.place);
   const HeaderName name = HeaderName::read(expander_);
   if (const Token extra = expander_.next(); extra.kind != Kind::End) {
@@ -160,7 +160,7 @@ void Reader::include(const Token& directive) {
 }
 
 void Reader::set_line(const Token& directive) {
-  const Line line = take_line();
+  const DirectiveLine line = take_line();
   expander_.enter_directive(line.tokens, line.end.place);
   const Token number = expander_.next();
   const Token name = expander_.next();

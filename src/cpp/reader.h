@@ -44,7 +44,7 @@ class Reader final : public TokenSource {
   };
 
   /// What follows a directive's name.
-  struct Line {
+  struct DirectiveLine {
     Tokens tokens;
     Token end;
   };
@@ -53,7 +53,7 @@ class Reader final : public TokenSource {
   Lexer& lexer() { return files_.back().lexer; }
   void open(FoundHeader source, std::optional<Place> from, bool is_main_file = false);
   bool run_directive();
-  Line take_line();
+  DirectiveLine take_line();
   Token take_macro_name();
   void expect_end(const Token& directive);
   void define(const Token& directive);

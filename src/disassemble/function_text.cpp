@@ -208,7 +208,7 @@ uint64_t FunctionReader::end_of(const Piece& piece) const {
   return size != 0 && size < piece.end - piece.start ? piece.start + size : piece.end;
 }
 
-std::string FunctionReader::describe(Place target, const Piece& piece, Line& line) const {
+std::string FunctionReader::describe(Place target, const Piece& piece, TextLine& line) const {
   const Piece& home = pieces_[piece_index(pieces_, target)];
   if (target.section == piece.section && target.offset >= piece.start &&
       (&home == &piece || (target.offset == piece.end && home.symbol == nullptr))) {
@@ -219,7 +219,7 @@ std::string FunctionReader::describe(Place target, const Piece& piece, Line& lin
 }
 
 std::string FunctionReader::describe(const Reference& reference, const Piece& piece,
-                                     Line& line) const {
+                                     TextLine& line) const {
   std::string target = reference.symbol == nullptr ? describe(reference.place, piece, line)
                                                    : target_of(reference, &piece);
   const elf::RelocationKind* kind = elf::find_relocation_kind(reference.type);
@@ -228,14 +228,14 @@ std::string FunctionReader::describe(const Reference& reference, const Piece& pi
                                                                        : target;
 }
 
-std::vector<Line> FunctionReader::code_lines(const Piece& piece) const {
+std::vector<TextLine> FunctionReader::code_lines(const Piece& piece) const {
   const elf::Section& section = program_.section(piece.section);
-  std::vector<Line> lines;
+  std::vector<TextLine> lines;
   size_t before_padding = 0;
   Proofreader proofreader;
   Sweep sweep(program_, piece);
   for (Item item; sweep.next(item) && item.offset < end_of(piece);) {
-    Line& line = lines.emplace_back(Line{item.offset - piece.start});
+    TextLine& line = lines.emplace_back(TextLine{item.offset - piece.start});
     const ByteView bytes = section.data.subspan(item.offset, item.size);
     if (item.size != kWordSize || !is_filler(load<uint32_t>(bytes.data()))) {
       before_padding = lines.size();
@@ -263,15 +263,15 @@ std::vector<Line> FunctionReader::code_lines(const Piece& piece) const {
   return lines;
 }
 
-std::vector<Line> FunctionReader::data_lines(const Piece& piece) const {
+std::vector<TextLine> FunctionReader::data_lines(const Piece& piece) const {
   const elf::Section& section = program_.section(piece.section);
   const uint64_t end = end_of(piece);
   if (section.type == SHT_NOBITS) return {{0, strformat(".zero {}", end - piece.start)}};
-  std::vector<Line> lines;
+  std::vector<TextLine> lines;
   auto field = references_.fields.lower_bound(piece.place());
   for (uint64_t at = piece.start; at < end; at += kDataPerLine) {
     const uint64_t size = std::min(kDataPerLine, end - at);
-    Line line{at - piece.start, bytes_text(section.data.subspan(at, size))};
+    TextLine line{at - piece.start, bytes_text(section.data.subspan(at, size))};
     for (; field != references_.fields.end() && field->first < Place{piece.section, at + size};
          ++field) {
       const std::string target = describe(field->second, piece, line);
@@ -282,7 +282,7 @@ std::vector<Line> FunctionReader::data_lines(const Piece& piece) const {
   return lines;
 }
 
-std::vector<Line> FunctionReader::lines_of(const Piece& piece) const {
+std::vector<TextLine> FunctionReader::lines_of(const Piece& piece) const {
   return piece.is_code ? code_lines(piece) : data_lines(piece);
 }
 

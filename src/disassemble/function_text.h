@@ -13,7 +13,7 @@ inline constexpr std::string_view kInnerTarget = "<target>";
 /// Stands for a function's own name, so that what is said of it survives a renaming.
 inline constexpr std::string_view kOwnName = "<name>";
 
-struct Line {
+struct TextLine {
   uint64_t offset = 0;  ///< From the start of the function, as is the target.
   std::string text;
   std::optional<uint64_t> target;
@@ -37,7 +37,7 @@ class FunctionReader {
   bool is_padding(const Piece& piece) const;
 
   /// Its instructions without the padding after them, or its data.
-  std::vector<Line> lines_of(const Piece& piece) const;
+  std::vector<TextLine> lines_of(const Piece& piece) const;
 
   /// What lies between the end of its symbol and the next piece, unless that is padding.
   ByteView tail_of(const Piece& piece) const;
@@ -61,10 +61,10 @@ class FunctionReader {
   std::string target_of(const Reference& reference, const Piece* self) const;
   std::string target_of(const elf::Relocation& relocation, const Piece* self) const;
   std::span<const elf::Relocation> relocations_in(const Piece& piece) const;
-  std::string describe(Place target, const Piece& piece, Line& line) const;
-  std::string describe(const Reference& reference, const Piece& piece, Line& line) const;
-  std::vector<Line> code_lines(const Piece& piece) const;
-  std::vector<Line> data_lines(const Piece& piece) const;
+  std::string describe(Place target, const Piece& piece, TextLine& line) const;
+  std::string describe(const Reference& reference, const Piece& piece, TextLine& line) const;
+  std::vector<TextLine> code_lines(const Piece& piece) const;
+  std::vector<TextLine> data_lines(const Piece& piece) const;
 
   Program program_;
   std::vector<Piece> pieces_;

@@ -20,9 +20,9 @@ namespace reg = analysis::reg;
 struct Specimen {
   Specimen(const Target& target, const Form& form);
 
-  bool can_be(const Party& party) const {
-    const Registers& wanted = party.registers;
-    if (!party.may_be(kinds)) return false;
+  bool can_be(const InstructionPattern& pattern) const {
+    const AccessFilter& wanted = pattern.registers;
+    if (!pattern.may_be(kinds)) return false;
     return wanted.empty() || wanted.first == kHardwareRegister.first ||
            std::ranges::any_of(accesses, [&](const Access& each) { return wanted.includes(each); });
   }
@@ -65,12 +65,12 @@ struct Need {
 Need need_of(const Rule& rule, const Specimen& specimen, bool is_trigger) {
   Need need{&rule, is_trigger, rule.distance.most, rule.distance.measure == nullptr};
   if (need.is_exact || !is_trigger || !rule.trigger.kinds.has(Kind::Mfma | Kind::Wmma)) return need;
-  Encounter encounter{specimen.function, 0, 0, specimen.kinds, Kind::Valu};
-  need.distance = rule.distance.measure(encounter);
+  HazardPair hazard_pair{specimen.function, 0, 0, specimen.kinds, Kind::Valu};
+  need.distance = rule.distance.measure(hazard_pair);
   need.is_exact = rule.victim.may_be(Kind::Valu);
   if (specimen.kinds.has(Kind::MfmaF64) && rule.victim.may_be(Kind::Vmem)) {
-    encounter.victim_kinds = Kind::Vmem;
-    const unsigned to_memory = rule.distance.measure(encounter);
+    hazard_pair.victim_kinds = Kind::Vmem;
+    const unsigned to_memory = rule.distance.measure(hazard_pair);
     need.is_exact &= to_memory == need.distance;
     need.distance = std::max(need.distance, to_memory);
   }
@@ -89,7 +89,7 @@ void merge(const Need& need, std::vector<Need>& needs) {
 
 std::string words_for(const Target& target, const Need& need) {
   const Rule& rule = *need.rule;
-  if (rule.source == Source::Replay) return "s_nop 0";
+  if (rule.source == Evidence::Replay) return "s_nop 0";
   if (!is_padding(rule.remedy)) {
     return instructions_text(target, instructions_for(target, rule.remedy, 1));
   }
@@ -104,7 +104,7 @@ std::vector<HazardHelp> hazards_of(const Target& target, std::span<const Form* c
   for (const Form* form : forms) {
     const Specimen specimen(target, *form);
     for (const Rule& rule : rules()) {
-      if (!rule.scope.includes(target) || rule.source == Source::Precaution) continue;
+      if (!rule.scope.includes(target) || rule.source == Evidence::Precaution) continue;
       for (const bool is_trigger : {true, false}) {
         if (!specimen.can_be(is_trigger ? rule.trigger : rule.victim)) continue;
         const Need need = need_of(rule, specimen, is_trigger);

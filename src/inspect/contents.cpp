@@ -85,8 +85,9 @@ Contents::Contents(ByteView code_object)
   add_notes();
 }
 
-std::vector<disassemble::Line> Contents::lines_of(const Item& item) const {
-  return item.piece != nullptr ? reader_.lines_of(*item.piece) : std::vector<disassemble::Line>();
+std::vector<disassemble::TextLine> Contents::lines_of(const Item& item) const {
+  return item.piece != nullptr ? reader_.lines_of(*item.piece)
+                               : std::vector<disassemble::TextLine>();
 }
 
 Item& Contents::item_named(const std::string& name) {

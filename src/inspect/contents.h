@@ -25,7 +25,7 @@ class Contents {
 
   const elf::File& file() const { return file_; }
   std::span<const Item> items() const { return items_; }
-  std::vector<disassemble::Line> lines_of(const Item& item) const;
+  std::vector<disassemble::TextLine> lines_of(const Item& item) const;
 
   /// The header, and the notes that are not about one kernel.
   const Facts& target_facts() const { return target_facts_; }

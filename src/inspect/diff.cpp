@@ -170,8 +170,8 @@ std::optional<std::string> describe_change(const Entry& entry, Readers& readers,
   const Contents& right = *readers.after.open(*entry.member);
   const Item& old_item = left.items()[entry.twin->item];
   const Item& new_item = right.items()[entry.item];
-  const std::vector<disassemble::Line> old_lines = left.lines_of(old_item);
-  const std::vector<disassemble::Line> new_lines = right.lines_of(new_item);
+  const std::vector<disassemble::TextLine> old_lines = left.lines_of(old_item);
+  const std::vector<disassemble::TextLine> new_lines = right.lines_of(new_item);
   const std::string lines = diff_lines(old_lines, new_lines);
   std::string text = diff_facts(old_item.facts, new_item.facts);
   if (text.empty() && lines.empty()) text = diff_facts(old_item.details, new_item.details);

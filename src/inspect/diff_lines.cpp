@@ -10,8 +10,8 @@ namespace wavesmith::inspect {
 namespace {
 
 using alignment::Pair;
-using disassemble::Line;
-using Lines = std::span<const Line>;
+using disassemble::TextLine;
+using Lines = std::span<const TextLine>;
 
 constexpr size_t kContext = 2;
 
@@ -19,7 +19,7 @@ std::vector<Pair> match_texts(Lines before, Lines after) {
   std::unordered_map<std::string_view, size_t> numbers;
   const auto number = [&](Lines lines) {
     std::vector<uint64_t> result;
-    for (const Line& line : lines) {
+    for (const TextLine& line : lines) {
       result.push_back(numbers.try_emplace(line.text, numbers.size()).first->second);
     }
     return result;
@@ -42,7 +42,7 @@ std::vector<Pair> without_retargeted(const std::vector<Pair>& matches, Lines bef
   return kept;
 }
 
-void append_line(std::string& out, char sign, const Line& line) {
+void append_line(std::string& out, char sign, const TextLine& line) {
   std::string text = line.text;
   if (const size_t at = text.find(disassemble::kInnerTarget); at != text.npos && line.target) {
     text.replace(at, disassemble::kInnerTarget.size(), strformat("<+{:#x}>", *line.target));

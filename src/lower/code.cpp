@@ -29,8 +29,8 @@ Argument late(Value value) {
   return {.kind = Argument::Kind::Pending, .value = std::bit_cast<int64_t>(value.pending)};
 }
 
-Item& Code::add(Opcode opcode, std::initializer_list<Argument> operands,
-                std::span<const ModifierArgument> modifiers) {
+Item& CodeBuilder::add(Opcode opcode, std::initializer_list<Argument> operands,
+                       std::span<const ModifierArgument> modifiers) {
   const std::vector<const Form*> forms = forms_of(target_, opcode);
   Statements statements;
   statements.first.candidates = forms;
@@ -50,22 +50,22 @@ Item& Code::add(Opcode opcode, std::initializer_list<Argument> operands,
            .origin = Origin::Generated});
 }
 
-void Code::add(const Instruction& instruction) {
+void CodeBuilder::add(const Instruction& instruction) {
   items_.push_back({.instruction = instruction, .origin = Origin::Generated});
 }
 
-void Code::wait(const Wait& wait) {
+void CodeBuilder::wait(const Wait& wait) {
   for (const Instruction& one : Counters(*target_.processor).instructions_for(wait)) add(one);
 }
 
-void Code::label(Symbol& label) { items_.back().label_after = &label; }
+void CodeBuilder::label(Symbol& label) { items_.back().label_after = &label; }
 
-void Code::branch(Opcode opcode, ExpressionContext& expressions, Symbol& label) {
+void CodeBuilder::branch(Opcode opcode, ExpressionContext& expressions, Symbol& label) {
   branches_.emplace_back(items_.size(), &label);
   add(opcode, {late(expressions.reference(label))});
 }
 
-Sequence Code::take() {
+Sequence CodeBuilder::take() {
   Sequence sequence{std::move(items_)};
   for (const auto& [from, label] : branches_) {
     const auto before = std::ranges::find(sequence.items, label, &Item::label_after);
@@ -74,7 +74,7 @@ Sequence Code::take() {
   return sequence;
 }
 
-void Code::copy(Register to, Register from, unsigned count) {
+void CodeBuilder::copy(Register to, Register from, unsigned count) {
   if (to == from) return;
   for (unsigned done = 0; done < count;) {
     const unsigned step =
@@ -84,12 +84,12 @@ void Code::copy(Register to, Register from, unsigned count) {
   }
 }
 
-void Code::settle_lane_reads() {
+void CodeBuilder::settle_lane_reads() {
   // With the call and the callee's own wait, that makes five wait states.
   if (!target_.has(Feature::Gfx10)) add(SNop, {imm(2)});
 }
 
-void Code::read_pc(Register pair, Symbol* label) {
+void CodeBuilder::read_pc(Register pair, Symbol* label) {
   add(SGetpcB64, {regs(pair, 2)}).label_after = label;
   settle_scalar_writes();
   // gfx120x zero-extends the 48-bit address, which must be sign-extended.
@@ -99,18 +99,19 @@ void Code::read_pc(Register pair, Symbol* label) {
   }
 }
 
-void Code::advance(Register to, Register from, int64_t bytes) {
+void CodeBuilder::advance(Register to, Register from, int64_t bytes) {
   if (bytes == 0) return copy(to, from);
   add(SAddI32, {regs(to), regs(from), imm(bytes * scratch_.scale)});
 }
 
-void Code::advance_and_align(Register to, Register from, uint32_t bytes, uint32_t alignment) {
+void CodeBuilder::advance_and_align(Register to, Register from, uint32_t bytes,
+                                    uint32_t alignment) {
   advance(to, from, bytes + alignment - 1);
   settle_scalar_writes();
   add(SAndB32, {regs(to), regs(to), imm(-int64_t{alignment} * scratch_.scale)});
 }
 
-void Code::lane_address(Register to, Register base, uint32_t offset) {
+void CodeBuilder::lane_address(Register to, Register base, uint32_t offset) {
   const Argument result = regs(to);
   const int shift = std::countr_zero(scratch_.scale);
   if (base == reg::kNone) {
@@ -131,7 +132,7 @@ void Code::lane_address(Register to, Register base, uint32_t offset) {
   }
 }
 
-void Code::transfer_whole(Direction direction, Registers data, ScratchPlace place) {
+void CodeBuilder::transfer_whole(Direction direction, RegisterRange data, ScratchPlace place) {
   const bool loads = direction == Direction::Load;
   const bool has_pointer = place.pointer != reg::kNone;
   const bool has_base = place.base != reg::kNone;
@@ -153,7 +154,7 @@ void Code::transfer_whole(Direction direction, Registers data, ScratchPlace plac
       modifiers);
 }
 
-void Code::transfer(Direction direction, Registers data, ScratchPlace place) {
+void CodeBuilder::transfer(Direction direction, RegisterRange data, ScratchPlace place) {
   // Buffer scratch interleaves the lanes by dwords, so it moves one dword at a time.
   const bool is_misaligned = target_.has(Feature::AlignedVgprs) && data.first % 2 != 0;
   if (!scratch_.through_buffer && !is_misaligned) return transfer_whole(direction, data, place);
@@ -168,11 +169,11 @@ void Code::transfer(Direction direction, Registers data, ScratchPlace place) {
   if (loses_pointer) transfer_one(place.pointer);
 }
 
-bool Code::is_gfx120x() const {
+bool CodeBuilder::is_gfx120x() const {
   return target_.has(Feature::Gfx12) && !target_.has(Feature::Gfx12_5);
 }
 
-void Code::settle_scalar_writes() {
+void CodeBuilder::settle_scalar_writes() {
   if (!is_gfx120x()) return;
   const Instruction wait = dependency_wait(target_, {"depctr_sa_sdst"});
   const bool is_settled = !items_.empty() && items_.back().instruction.bits == wait.bits &&
@@ -180,7 +181,7 @@ void Code::settle_scalar_writes() {
   if (!is_settled) add(wait);
 }
 
-void Code::settle_all_writes() {
+void CodeBuilder::settle_all_writes() {
   if (!is_gfx120x()) return;
   add(dependency_wait(target_, {"depctr_sa_sdst", "depctr_va_sdst", "depctr_va_vcc"}));
 }

@@ -30,14 +30,14 @@ struct MaskOpcode {
   Opcode wave64;
 };
 
-class Code {
+class CodeBuilder {
  public:
   /// With buffer scratch, `descriptor` is the first of its four SGPRs.
-  explicit Code(const Target& target, Register descriptor = abi::kScratchDescriptor)
+  explicit CodeBuilder(const Target& target, Register descriptor = abi::kScratchDescriptor)
       : target_(target), scratch_(abi::scratch_of(target)), descriptor_(descriptor) {}
 
   /// Allows the function's named registers as operands.
-  void use_names(Outline& outline) { statements_ = &outline.statements; }
+  void use_names(FunctionDeclaration& declaration) { statements_ = &declaration.statements; }
 
   Item& add(Opcode opcode, std::initializer_list<Argument> operands = {},
             std::span<const ModifierArgument> modifiers = {});
@@ -81,7 +81,7 @@ class Code {
   void lane_address(Register to, Register base, uint32_t offset);
 
   /// Loads or stores registers. The offset of each must fit in an instruction.
-  void transfer(Direction direction, Registers data, ScratchPlace place);
+  void transfer(Direction direction, RegisterRange data, ScratchPlace place);
 
   // On gfx120x a write to an SGPR may need a wait before the next read, depending on what callers
   // and callees did. Analysing one function cannot rule that out, so on gfx120x these always wait.
@@ -89,7 +89,7 @@ class Code {
   void settle_all_writes();
 
  private:
-  void transfer_whole(Direction direction, Registers data, ScratchPlace place);
+  void transfer_whole(Direction direction, RegisterRange data, ScratchPlace place);
   bool is_gfx120x() const;
 
   const Target& target_;

@@ -78,17 +78,17 @@ class InputWriter {
  public:
   InputWriter(Routine& routine, program::EntryState state)
       : routine_(routine),
-        outline_(*routine.outline),
-        names_(outline_.names),
+        declaration_(*routine.declaration),
+        names_(declaration_.names),
         state_(std::move(state)),
         code_(routine.target) {
-    code_.use_names(outline_);
+    code_.use_names(declaration_);
   }
 
   Sequence run() {
-    if (!outline_.arguments.empty()) load_arguments();
+    if (!declaration_.arguments.empty()) load_arguments();
     // From z down, so that x can stay in the register in which all three arrive.
-    for (auto id = outline_.built_ins.rbegin(); id != outline_.built_ins.rend(); ++id) {
+    for (auto id = declaration_.built_ins.rbegin(); id != declaration_.built_ins.rend(); ++id) {
       unpack(*find_input(state_, kBuiltIns[static_cast<size_t>(id->first)].input), id->second);
     }
     extract_small_arguments();
@@ -104,28 +104,28 @@ class InputWriter {
     for (const Item& item : routine_.items) {
       if (!item.has_names()) continue;
       for (const bool second : {false, true}) {
-        for (const Argument& argument : outline_.statements.operands(item.detail, second)) {
+        for (const Argument& argument : declaration_.statements.operands(item.detail, second)) {
           if (argument.is_named()) mark(element_of(argument), argument.dwords);
         }
       }
     }
-    for (const Pseudo& pseudo : outline_.pseudos) {
+    for (const Pseudo& pseudo : declaration_.pseudos) {
       if (pseudo.source.element != kNoIndex) mark(pseudo.source.element, pseudo.source.count);
     }
-    for (const KernelArgument& argument : outline_.arguments) {
-      if (is_used_[argument.element]) mark(outline_.argument_words[argument.offset / kWord], 1);
+    for (const KernelArgument& argument : declaration_.arguments) {
+      if (is_used_[argument.element]) mark(declaration_.argument_words[argument.offset / kWord], 1);
     }
   }
 
   void load_arguments() {
     find_used_elements();
-    for (unsigned word = 0; word < outline_.argument_words.size(); word += kWordsOfTuple) {
+    for (unsigned word = 0; word < declaration_.argument_words.size(); word += kWordsOfTuple) {
       load_words(word, kWordsOfTuple);
     }
   }
 
   bool is_any_used(unsigned first, unsigned count) const {
-    return std::ranges::any_of(std::span(outline_.argument_words).subspan(first, count),
+    return std::ranges::any_of(std::span(declaration_.argument_words).subspan(first, count),
                                [this](Index element) { return is_used_[element]; });
   }
 
@@ -133,13 +133,13 @@ class InputWriter {
   void load_words(unsigned first, unsigned count) {
     if (!is_any_used(first, count)) return;
     const unsigned half = count / 2;
-    const bool is_within = (first + count - 1) * kWord < argument_bytes(outline_);
+    const bool is_within = (first + count - 1) * kWord < argument_bytes(declaration_);
     if (count > 1 && !(is_within && is_any_used(first, half) && is_any_used(first + half, half))) {
       load_words(first, half);
       return load_words(first + half, half);
     }
     code_.add(kScalarLoads[std::countr_zero(count)],
-              {names_.argument(outline_.argument_words[first], count),
+              {names_.argument(declaration_.argument_words[first], count),
                code_.regs(find_input(state_, Input::KernargPointer)->first, 2),
                imm(int64_t{first} * kWord)});
   }
@@ -152,10 +152,10 @@ class InputWriter {
   }
 
   void extract_small_arguments() {
-    for (const auto& [name, type, offset, element] : outline_.arguments) {
+    for (const auto& [name, type, offset, element] : declaration_.arguments) {
       if (type->size >= kWord || !is_used_[element]) continue;
       extract_scalar(
-          element, names_.argument(outline_.argument_words[offset / kWord]),
+          element, names_.argument(declaration_.argument_words[offset / kWord]),
           {static_cast<uint8_t>(8 * (offset % kWord)), static_cast<uint8_t>(8 * type->size)},
           type->is_signed);
     }
@@ -178,10 +178,10 @@ class InputWriter {
   }
 
   const Routine& routine_;
-  Outline& outline_;
+  FunctionDeclaration& declaration_;
   const Names& names_;
   program::EntryState state_;
-  Code code_;
+  CodeBuilder code_;
   std::vector<bool> is_used_;  ///< Indexed by element.
 };
 
@@ -194,61 +194,62 @@ const ArgumentType* find_argument_type(std::string_view name) {
   return found == std::end(kArgumentTypes) ? nullptr : found;
 }
 
-uint32_t argument_bytes(const Outline& outline) {
-  if (outline.arguments.empty()) return 0;
-  return outline.arguments.back().offset + outline.arguments.back().type->size;
+uint32_t argument_bytes(const FunctionDeclaration& declaration) {
+  if (declaration.arguments.empty()) return 0;
+  return declaration.arguments.back().offset + declaration.arguments.back().type->size;
 }
 
-Index add_argument(Outline& outline, std::string_view name, const ArgumentType& type) {
-  const auto offset = static_cast<uint32_t>(align_up(argument_bytes(outline), type.size));
-  std::vector<Index>& words = outline.argument_words;
+Index add_argument(FunctionDeclaration& declaration, std::string_view name,
+                   const ArgumentType& type) {
+  const auto offset = static_cast<uint32_t>(align_up(argument_bytes(declaration), type.size));
+  std::vector<Index>& words = declaration.argument_words;
   if (offset / kWord >= words.size()) {
-    const Index first = outline.names.add_tuple(RegisterFile::Sgpr, kWordsOfTuple);
+    const Index first = declaration.names.add_tuple(RegisterFile::Sgpr, kWordsOfTuple);
     for (Index element = first; element < first + kWordsOfTuple; ++element)
       words.push_back(element);
   }
-  const Index element =
-      type.size >= kWord ? words[offset / kWord] : outline.names.add_tuple(RegisterFile::Sgpr, 1);
-  outline.arguments.push_back({name, &type, offset, element});
-  return outline.names.add_name({name, name.data(), element, (type.size + kWord - 1) / kWord});
+  const Index element = type.size >= kWord ? words[offset / kWord]
+                                           : declaration.names.add_tuple(RegisterFile::Sgpr, 1);
+  declaration.arguments.push_back({name, &type, offset, element});
+  return declaration.names.add_name({name, name.data(), element, (type.size + kWord - 1) / kWord});
 }
 
-void enable_inputs(const Outline& outline, KernelDescriptor& descriptor) {
+void enable_inputs(const FunctionDeclaration& declaration, KernelDescriptor& descriptor) {
   constexpr int64_t kAllItemIds = 2;
   const KernelDescriptor stated = descriptor;
   const auto require = [&](object::Field field, int64_t least, int64_t value, Index element) {
     if (descriptor.get(field) >= least) return;
-    const Name& name = *outline.names.name_of(element);
+    const Name& name = *declaration.names.name_of(element);
     if (stated.is_stated(field)) {
       fail_at(name.where, "'{}' needs an input that {}{} {} turns off", name.text,
               object::kFieldPrefix, field_name(field), stated.get(field));
     }
     descriptor.set(field, value);
   };
-  if (!outline.arguments.empty()) {
-    require(object::Field::KernargSegmentPtr, 1, 1, outline.arguments.front().element);
+  if (!declaration.arguments.empty()) {
+    require(object::Field::KernargSegmentPtr, 1, 1, declaration.arguments.front().element);
   }
-  for (const auto& [which, element] : outline.built_ins) {
+  for (const auto& [which, element] : declaration.built_ins) {
     if (!is_item_id(which)) {
       require(field_of(kBuiltIns[static_cast<size_t>(which)].input), 1, 1, element);
       continue;
     }
     // A callee may read the other axes too.
     const auto axis = static_cast<int64_t>(which);
-    require(object::Field::WorkitemId, axis, outline.has(Pseudo::Kind::Call) ? kAllItemIds : axis,
-            element);
+    require(object::Field::WorkitemId, axis,
+            declaration.has(Pseudo::Kind::Call) ? kAllItemIds : axis, element);
   }
 }
 
 void add_input_code(Routine& routine, const KernelDescriptor* descriptor) {
-  const Outline& outline = *routine.outline;
-  if (outline.arguments.empty() && outline.built_ins.empty()) return;
+  const FunctionDeclaration& declaration = *routine.declaration;
+  if (declaration.arguments.empty() && declaration.built_ins.empty()) return;
   if (descriptor != nullptr && descriptor->get(object::Field::KernargPreloadLength) != 0 &&
       !routine.target.has(Feature::Gfx12_5)) {
-    fail_at(outline.where,
+    fail_at(declaration.where,
             "'{}' cannot both preload arguments and have named inputs: the hardware would skip the "
             "code that fills them, with the rest of its first 256 bytes",
-            outline.symbol->name);
+            declaration.symbol->name);
   }
   Edits edits;
   edits.insert_after(

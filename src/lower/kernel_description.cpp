@@ -168,21 +168,22 @@ Target with_stated_modes(Target target, const KernelDescriptor& descriptor) {
 }
 
 /// The source's metadata, merged with what the function itself declares.
-StatedMetadata metadata_of(const Outline& outline, const StatedKernel& stated) {
+StatedMetadata metadata_of(const FunctionDeclaration& declaration, const StatedKernel& stated) {
   StatedMetadata metadata = stated.metadata.value_or(StatedMetadata());
-  if (!outline.arguments.empty()) {
+  if (!declaration.arguments.empty()) {
     if (metadata.has_arguments) {
-      fail_at(outline.where, "'{}' declares its arguments, so its metadata cannot have .args too",
-              outline.symbol->name);
+      fail_at(declaration.where,
+              "'{}' declares its arguments, so its metadata cannot have .args too",
+              declaration.symbol->name);
     }
-    metadata.explicit_bytes = align_up(argument_bytes(outline), sizeof(uint32_t));
+    metadata.explicit_bytes = align_up(argument_bytes(declaration), sizeof(uint32_t));
   }
-  if (!outline.group_size) return metadata;
-  if (metadata.workgroup_size != 0 && metadata.workgroup_size != *outline.group_size) {
-    fail_at(outline.where, "group_size is {}, but the metadata gives '{}' workgroups of {}",
-            *outline.group_size, outline.symbol->name, metadata.workgroup_size);
+  if (!declaration.group_size) return metadata;
+  if (metadata.workgroup_size != 0 && metadata.workgroup_size != *declaration.group_size) {
+    fail_at(declaration.where, "group_size is {}, but the metadata gives '{}' workgroups of {}",
+            *declaration.group_size, declaration.symbol->name, metadata.workgroup_size);
   }
-  metadata.workgroup_size = *outline.group_size;
+  metadata.workgroup_size = *declaration.group_size;
   return metadata;
 }
 
@@ -205,12 +206,13 @@ std::map<std::string_view, uint64_t> figures_of(const KernelDescriptor& descript
 
 }  // namespace
 
-KernelInputs stated_inputs(const Outline& outline, unsigned version, const StatedKernel& stated) {
+KernelInputs stated_inputs(const FunctionDeclaration& declaration, unsigned version,
+                           const StatedKernel& stated) {
   KernelDescriptor descriptor =
-      stated.descriptor.value_or(KernelDescriptor(outline.target, version));
+      stated.descriptor.value_or(KernelDescriptor(declaration.target, version));
   if (!stated.descriptor) descriptor.set(Field::KernargSegmentPtr, 1);
-  enable_inputs(outline, descriptor);
-  const StatedMetadata metadata = metadata_of(outline, stated);
+  enable_inputs(declaration, descriptor);
+  const StatedMetadata metadata = metadata_of(declaration, stated);
   for (const auto& [field, key] : kStatedTwice) {
     const auto figure = metadata.figures.find(key);
     if (figure == metadata.figures.end() || descriptor.is_stated(field)) continue;
@@ -222,24 +224,28 @@ KernelInputs stated_inputs(const Outline& outline, unsigned version, const State
           metadata.hidden_arguments.value_or(align_up(explicit_bytes, kArgumentAlignment))};
 }
 
-program::Kernel kernel_for_analyses(const Outline& outline, const StatedKernel& stated,
+program::Kernel kernel_for_analyses(const FunctionDeclaration& declaration,
+                                    const StatedKernel& stated,
                                     const KernelDescriptor& descriptor) {
-  const StatedMetadata metadata = metadata_of(outline, stated);
-  program::Kernel kernel{.target = with_stated_modes(outline.target, descriptor)};
-  kernel.descriptor = {.wave32 = outline.target.wave32,
-                       .cu_mode = kernel.target.cu_mode,
-                       .tg_split = descriptor.get(Field::TgSplit) != 0,
-                       .entry_state = program::entry_state(descriptor, *outline.target.processor)};
+  const StatedMetadata metadata = metadata_of(declaration, stated);
+  program::Kernel kernel{.target = with_stated_modes(declaration.target, descriptor)};
+  kernel.descriptor = {
+      .wave32 = declaration.target.wave32,
+      .cu_mode = kernel.target.cu_mode,
+      .tg_split = descriptor.get(Field::TgSplit) != 0,
+      .entry_state = program::entry_state(descriptor, *declaration.target.processor)};
   kernel.metadata.max_workgroup_size =
       metadata.workgroup_size != 0 ? metadata.workgroup_size : object::kLargestWorkgroup;
   kernel.metadata.required_workgroup_size = metadata.required_size;
   return kernel;
 }
 
-KernelPlan describe_kernel(const Outline& outline, unsigned version, const StatedKernel& stated,
-                           const KernelInputs& inputs, const Resources& resources) {
-  const Target& target = outline.target;
-  KernelPlan plan{.arguments = outline.arguments, .is_in_metadata = stated.metadata.has_value()};
+KernelPlan describe_kernel(const FunctionDeclaration& declaration, unsigned version,
+                           const StatedKernel& stated, const KernelInputs& inputs,
+                           const Resources& resources) {
+  const Target& target = declaration.target;
+  KernelPlan plan{.arguments = declaration.arguments,
+                  .is_in_metadata = stated.metadata.has_value()};
   KernelDescriptor descriptor = inputs.actual;
   const std::function<void(Field, int64_t)> fill = [&](Field field, int64_t value) {
     if (has_field(*target.processor, field) && !descriptor.is_stated(field)) {
@@ -247,7 +253,7 @@ KernelPlan describe_kernel(const Outline& outline, unsigned version, const State
     }
   };
 
-  const StatedMetadata metadata = metadata_of(outline, stated);
+  const StatedMetadata metadata = metadata_of(declaration, stated);
   uint64_t argument_bytes = metadata.explicit_bytes;
   if (inputs.passes_implicit_arguments || metadata.hidden_arguments) {
     argument_bytes = inputs.implicit_arguments + hidden_bytes(version);
@@ -280,7 +286,7 @@ KernelPlan describe_kernel(const Outline& outline, unsigned version, const State
   plan.largest_workgroup =
       object::largest_workgroup(with_stated_modes(target, descriptor), descriptor.total_sgprs(),
                                 descriptor.get(Field::NextFreeVgpr));
-  if (descriptor.get(Field::WorkitemId) == 0) plan.required_width = outline.group_size;
+  if (descriptor.get(Field::WorkitemId) == 0) plan.required_width = declaration.group_size;
   plan.figures[kWorkgroupSize] =
       metadata.workgroup_size != 0 ? metadata.workgroup_size : plan.largest_workgroup;
   return plan;

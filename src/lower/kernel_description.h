@@ -44,14 +44,17 @@ using KernelPlans = std::map<std::string, KernelPlan, std::less<>>;
 void read_kernel_entries(const metadata::Document& document, StatedKernels& stated);
 
 /// Throws SourceError if the function's declarations conflict with its descriptor or metadata.
-KernelInputs stated_inputs(const Outline& outline, unsigned version, const StatedKernel& stated);
+KernelInputs stated_inputs(const FunctionDeclaration& declaration, unsigned version,
+                           const StatedKernel& stated);
 
 /// The kernel in the form that the analyses need.
-program::Kernel kernel_for_analyses(const Outline& outline, const StatedKernel& stated,
+program::Kernel kernel_for_analyses(const FunctionDeclaration& declaration,
+                                    const StatedKernel& stated,
                                     const object::KernelDescriptor& descriptor);
 
-KernelPlan describe_kernel(const Outline& outline, unsigned version, const StatedKernel& stated,
-                           const KernelInputs& inputs, const Resources& resources);
+KernelPlan describe_kernel(const FunctionDeclaration& declaration, unsigned version,
+                           const StatedKernel& stated, const KernelInputs& inputs,
+                           const Resources& resources);
 
 /// Fills in the fields that the document's entries lack, from the plans.
 void complete_kernel_entries(metadata::Document& document, const KernelPlans& plans,

@@ -10,7 +10,7 @@
 namespace wavesmith::lower {
 namespace {
 
-using analysis::Step;
+using analysis::DecodedInstruction;
 using enum Opcode;
 
 constexpr std::pair<Opcode, Opcode> kOpposites[] = {
@@ -53,7 +53,7 @@ class Relaxer {
 
   /// Throws Error with the reason.
   LongJump choose(const FarBranch& branch) const {
-    const Step& step = function_.steps[branch.item];
+    const DecodedInstruction& step = function_.steps[branch.item];
     if (!routine_.items[branch.item].is_symbolic()) fail("its operand is not a plain label");
     if (step.shape().positional().size() != 1) fail("{} has no long form", step.name());
     if (step.target == kNoIndex) {
@@ -93,7 +93,7 @@ class Relaxer {
   }
 
   bool leaves_unseen(Index index) const {
-    const Step& step = function_.steps[index];
+    const DecodedInstruction& step = function_.steps[index];
     const Shape& shape = step.shape();
     if (shape.is(Trait::Calls)) return true;
     if (step.target == kNoIndex &&
@@ -106,7 +106,7 @@ class Relaxer {
   }
 
   void add_hidden_reads(Index index, RegisterSet& live) const {
-    const Step& step = function_.steps[index];
+    const DecodedInstruction& step = function_.steps[index];
     if (step.opcode() == STrap) live.insert(0, 2);  // The handler's argument.
     if (step.shape().is(Trait::Salu) && step.operation().is(Qualifier::RelativeSource)) {
       live.join(everything_);
@@ -118,7 +118,7 @@ class Relaxer {
   }
 
   const Routine& routine_;
-  Flow flow_;
+  RoutineFlow flow_;
   const analysis::Function& function_;
   unsigned named_sgprs_ = 0;
   RegisterSet everything_;
@@ -133,7 +133,7 @@ Sequence long_jump_code(const Target& target, const Item& branch, const LongJump
   const std::string name = strformat(".Llong_jump.{}", context.long_jumps++);
   const bool is_conditional = branch.opcode() != SBranch;
   Symbol* const past = is_conditional ? &expressions.symbol(name + ".past") : nullptr;
-  Code code(target);
+  CodeBuilder code(target);
   if (const std::optional<Opcode> opposite = opposite_of(branch.opcode())) {
     code.branch(*opposite, expressions, *past);
   } else if (is_conditional) {

@@ -5,7 +5,7 @@
 namespace wavesmith::lower {
 namespace {
 
-using analysis::Step;
+using analysis::DecodedInstruction;
 
 /// Any nonzero address will do: the analyses treat zero as unresolved.
 constexpr analysis::Address kStart = 256;
@@ -18,8 +18,8 @@ bool mentions_location_counter(const Expr& tree) {
   return false;
 }
 
-std::vector<Step> steps_of(const Routine& routine) {
-  std::vector<Step> steps;
+std::vector<DecodedInstruction> steps_of(const Routine& routine) {
+  std::vector<DecodedInstruction> steps;
   steps.reserve(routine.items.size());
   uint32_t offset = 0;
   for (const Item& item : routine.items) {
@@ -31,7 +31,7 @@ std::vector<Step> steps_of(const Routine& routine) {
 
 }  // namespace
 
-bool Outline::has(Pseudo::Kind kind) const {
+bool FunctionDeclaration::has(Pseudo::Kind kind) const {
   return std::ranges::find(pseudos, kind, &Pseudo::kind) != pseudos.end();
 }
 
@@ -39,19 +39,20 @@ bool Item::is_symbolic() const {
   return fixup.kind != FixupKind::None && !mentions_location_counter(*fixup.value);
 }
 
-Flow::Flow(const Routine& routine, ExpressionContext& expressions)
+RoutineFlow::RoutineFlow(const Routine& routine, ExpressionContext& expressions)
     : routine_(routine),
       expressions_(expressions),
       function_(routine.target,
                 {.address = kStart,
                  .is_kernel = routine.is_kernel,
-                 .surroundings = this,
+                 .resolver = this,
                  .is_callable = routine.is_callable},
                 steps_of(routine)) {}
 
-std::optional<uint32_t> Flow::literal(analysis::Address place, uint32_t stored) const {
-  const std::vector<Step>& steps = function_.steps;
-  const auto after = std::ranges::upper_bound(steps, place - kStart, {}, &Step::offset);
+std::optional<uint32_t> RoutineFlow::literal(analysis::Address place, uint32_t stored) const {
+  const std::vector<DecodedInstruction>& steps = function_.steps;
+  const auto after =
+      std::ranges::upper_bound(steps, place - kStart, {}, &DecodedInstruction::offset);
   const OperandFixup& fixup = routine_.items[after - steps.begin() - 1].fixup;
   if (fixup.kind == FixupKind::None) return stored;
   const Reduced value = expressions_.reduce({0, fixup.value});

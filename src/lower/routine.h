@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "lower/outline.h"
+#include "lower/function_declaration.h"
 #include "program/kernel.h"
 #include "syntax/expression_context.h"
 #include "syntax/instruction_parser.h"
@@ -28,7 +28,8 @@ struct Item {
   /// The item that it branches to. A branch lands on whatever is later put before that item.
   Index target = kNoIndex;
 
-  /// Its entry in Outline::statements if it has named operands, or else in Outline::pseudos.
+  /// Its entry in FunctionDeclaration::statements if it has named operands, or else in
+  /// FunctionDeclaration::pseudos.
   Index detail = kNoIndex;
 
   /// The run of consecutive instructions that it belongs to. Labels and data lie between runs.
@@ -56,14 +57,14 @@ struct Routine {
   Target target;
   bool is_kernel = false;
   bool is_callable = false;
-  Outline* outline = nullptr;  ///< Null for plain code.
+  FunctionDeclaration* declaration = nullptr;  ///< Null for plain code.
   std::vector<Item> items;
   std::vector<Index> runs;  ///< Its original runs. A pass may leave one empty.
 
   /// For an HSA kernel: the parts of its descriptor and metadata that the analyses need.
   std::optional<program::Kernel> kernel;
 
-  bool is_managed() const { return outline != nullptr && outline->is_managed(); }
+  bool is_managed() const { return declaration != nullptr && declaration->is_managed(); }
 };
 
 /// Takes the errors and warnings of the passes.
@@ -83,11 +84,11 @@ struct Context {
 
 /// The routine as an analysis::Function, with the same indices as its items. Editing the routine
 /// invalidates it.
-class Flow final : private analysis::Surroundings {
+class RoutineFlow final : private analysis::AddressResolver {
  public:
-  Flow(const Routine& routine, ExpressionContext& expressions);
-  Flow(const Flow&) = delete;
-  Flow& operator=(const Flow&) = delete;
+  RoutineFlow(const Routine& routine, ExpressionContext& expressions);
+  RoutineFlow(const RoutineFlow&) = delete;
+  RoutineFlow& operator=(const RoutineFlow&) = delete;
 
   analysis::Function& function() { return function_; }
 

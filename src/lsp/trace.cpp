@@ -179,7 +179,7 @@ class Tracer final : public assemble::Extension {
   void add_function(const program::Routine& routine, const analysis::Function& function) {
     const std::vector<analysis::LiveCounts> live = live_counts(function);
     std::vector<uint32_t> numbers;
-    for (const analysis::Step& step : function.steps) {
+    for (const analysis::DecodedInstruction& step : function.steps) {
       const uint32_t number = instruction_at({routine.section, routine.offset + step.offset});
       if (number != kNone) {
         TracedInstruction& traced = trace_->instructions[number];

@@ -15,7 +15,7 @@ class Queues {
  public:
   struct Entry {
     Index step;
-    analysis::Position position;
+    analysis::QueuePosition position;
   };
 
   std::span<const Entry> entries() const { return entries_; }

@@ -77,7 +77,7 @@ class CodeView {
     if (!margin_.heading.empty()) add_row(margin_.heading);
     uint32_t offset = 0;
     for (Index index = 0; index < function_.steps.size(); ++index) {
-      const analysis::Step& step = function_.steps[index];
+      const analysis::DecodedInstruction& step = function_.steps[index];
       now_live_ = live[index];
       add_gap(offset, step.offset);
       add_instruction(index);
@@ -96,7 +96,7 @@ class CodeView {
 
  private:
   void find_links(std::span<const check::Fault> faults) {
-    for (const analysis::Step& step : function_.steps) {
+    for (const analysis::DecodedInstruction& step : function_.steps) {
       if (step.target != kNoIndex) is_linked_[step.target] = true;
     }
     for (const check::Fault& fault : faults) {
@@ -142,7 +142,7 @@ class CodeView {
   }
 
   /// A link takes the place of a branch's distance, or follows a jump through a register.
-  std::string instruction_html(const analysis::Step& step) const {
+  std::string instruction_html(const analysis::DecodedInstruction& step) const {
     if (step.target == kNoIndex)
       return escape(instruction_text(function_.target, step.instruction));
     std::string text = instruction_text(function_.target, step.instruction, "to");
@@ -151,7 +151,7 @@ class CodeView {
   }
 
   void add_instruction(Index index) {
-    const analysis::Step& step = function_.steps[index];
+    const analysis::DecodedInstruction& step = function_.steps[index];
     const uint64_t offset = start_ + step.offset;
     std::string row = margin_.cell ? margin_.cell(address_ + step.offset) : "";
     row += is_linked_[index] ? strformat(R"(<i id="{0}-{1:x}">{1:04x}</i>  )", id_, offset)

@@ -12,7 +12,8 @@ using analysis::Access;
 using Json = nlohmann::ordered_json;
 
 /// Each register alone, and once.
-Json register_list(const analysis::Function& function, const analysis::Step& step, bool written) {
+Json register_list(const analysis::Function& function, const analysis::DecodedInstruction& step,
+                   bool written) {
   analysis::RegisterSet registers;
   for (const Access& whole : function.accesses(step)) {
     const Access access = narrowed(step.instruction, whole);
@@ -26,7 +27,7 @@ Json register_list(const analysis::Function& function, const analysis::Step& ste
   return list;
 }
 
-Json operand_list(const analysis::Function& function, const analysis::Step& step,
+Json operand_list(const analysis::Function& function, const analysis::DecodedInstruction& step,
                   const runner::SourceLine* line) {
   Json list = Json::array();
   for (const Access& access : function.accesses(step)) {
@@ -42,7 +43,7 @@ Json operand_list(const analysis::Function& function, const analysis::Step& step
 }
 
 Json instruction_json(const program::Routine& routine, const analysis::Function& function,
-                      const analysis::Step& step, const runner::SourceLine* line) {
+                      const analysis::DecodedInstruction& step, const runner::SourceLine* line) {
   const uint64_t start = routine.offset - routine.symbol_offset;
   Json json;
   json["symbol"] = routine.name;
@@ -71,7 +72,7 @@ void list_instructions(const container::Member& member, const container::Selecti
   for (const program::Routine& routine : program.routines()) {
     if (!selection.wants_kernel(routine.name)) continue;
     const analysis::Function function = code.decode(routine);
-    for (const analysis::Step& step : function.steps) {
+    for (const analysis::DecodedInstruction& step : function.steps) {
       const auto line = lines.find(program.address_of(routine) + step.offset);
       Json json =
           instruction_json(routine, function, step, line == lines.end() ? nullptr : &line->second);

@@ -56,17 +56,17 @@ CodeMap::CodeMap(const ChosenKernel& chosen, const std::optional<Source>& source
   if (const std::optional<program::Place>& entry = chosen.kernel->entry) {
     const auto first = std::find_if(lines_.lower_bound(program_.address_of(*entry)), lines_.end(),
                                     [](const auto& each) { return each.second.has_value(); });
-    if (first != lines_.end()) main_file_ = first->second.value_or(Line()).file;
+    if (first != lines_.end()) main_file_ = first->second.value_or(FileLine()).file;
   }
   if (source) add_source(*source);
   add_symbols();
 }
 
-CodeMap::Line CodeMap::keep(std::string_view file, uint32_t number) {
+CodeMap::FileLine CodeMap::keep(std::string_view file, uint32_t number) {
   return {number, *files_.emplace(file).first};
 }
 
-void CodeMap::extend(const Line& line, CodeRange range) {
+void CodeMap::extend(const FileLine& line, CodeRange range) {
   std::vector<CodeRange>& ranges = code_[line];
   if (ranges.empty() || ranges.back().end < range.begin) ranges.push_back(range);
   ranges.back().end = range.end;
@@ -81,10 +81,10 @@ void CodeMap::add_debug_lines() {
   const program::LineTable table(program_);
   for (const program::Routine& routine : program_.routines()) {
     const uint64_t start = program_.address_of(routine);
-    std::optional<Line> last;
+    std::optional<FileLine> last;
     for (uint64_t offset = 0; offset < routine.size; offset += kWordBytes) {
       const auto found = table.find({routine.section, routine.offset + offset});
-      std::optional<Line> line;
+      std::optional<FileLine> line;
       if (found) line = keep(found->file->path(), found->line);
       if (line) extend(*line, {start + offset, start + offset + kWordBytes});
       if (line != last) lines_[start + offset] = last = line;
@@ -100,7 +100,7 @@ void CodeMap::add_source(const Source& source) {
   auto from_debug_information = std::exchange(code_, {});
   for (const auto& [address, statement] : source_lines(program_, source)) {
     const CodeRange range{address, address + size_at(address)};
-    const Line line = keep(statement.where.file, statement.where.line);
+    const FileLine line = keep(statement.where.file, statement.where.line);
     lines_[address] = line;
     if (!statement.names.empty()) names_[address] = statement.names;
     lines_.try_emplace(range.end);
@@ -172,7 +172,7 @@ CodeRange CodeMap::from_label(uint64_t address) const {
   return {address, next == label_addresses_.end() ? end : std::min(*next, end)};
 }
 
-CodeMap::Code CodeMap::code_of(const Line& line) const {
+CodeMap::Code CodeMap::code_of(const FileLine& line) const {
   if (const auto found = code_.find(line); found != code_.end()) return {found->second, true};
   Code code;
   for (auto [next, end] = labelled_lines_.equal_range(line); next != end; ++next)

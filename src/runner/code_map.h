@@ -15,17 +15,17 @@ using execute::CodeRange;
 
 class CodeMap {
  public:
-  struct Line {
+  struct FileLine {
     uint32_t number = 0;
     std::string_view file;
 
-    auto operator<=>(const Line&) const = default;
+    auto operator<=>(const FileLine&) const = default;
   };
 
   struct Position {
     std::string_view symbol;  ///< Empty outside functions, where the offset is the address.
     uint64_t offset = 0;
-    std::optional<Line> line;
+    std::optional<FileLine> line;
   };
 
   struct Code {
@@ -50,7 +50,7 @@ class CodeMap {
   const lower::PlacedName* find_name(std::string_view name, uint64_t address) const;
 
   /// The instructions of a line, with those of the macros that it calls; or else its label's.
-  Code code_of(const Line& line) const;
+  Code code_of(const FileLine& line) const;
 
   /// For a line, a label or an address. Throws Error if that names no code.
   Code place_named(std::string_view text) const;
@@ -62,8 +62,8 @@ class CodeMap {
   void add_source(const Source& source);
   void add_debug_lines();
   void add_symbols();
-  Line keep(std::string_view file, uint32_t number);
-  void extend(const Line& line, CodeRange range);
+  FileLine keep(std::string_view file, uint32_t number);
+  void extend(const FileLine& line, CodeRange range);
   uint64_t size_at(uint64_t address) const;
   CodeRange from_label(uint64_t address) const;
   std::optional<uint64_t> address_named(std::string_view text) const;
@@ -72,11 +72,11 @@ class CodeMap {
   const program::Program& program_;
   Target target_;
   std::set<std::string, std::less<>> files_;
-  std::string_view main_file_;                     ///< The one that a bare number is a line of.
-  std::map<uint64_t, std::optional<Line>> lines_;  ///< Each holds up to the next.
-  std::map<Line, std::vector<CodeRange>> code_;
+  std::string_view main_file_;                         ///< The one that a bare number is a line of.
+  std::map<uint64_t, std::optional<FileLine>> lines_;  ///< Each holds up to the next.
+  std::map<FileLine, std::vector<CodeRange>> code_;
   std::map<std::string, uint64_t, std::less<>> labels_;
-  std::multimap<Line, uint64_t> labelled_lines_;
+  std::multimap<FileLine, uint64_t> labelled_lines_;
   std::set<uint64_t> label_addresses_;
   std::map<uint64_t, lower::PlacedNames> names_;
 };

@@ -45,8 +45,9 @@ std::vector<const Routine*> list_instructions(const Program& program,
   return routines;
 }
 
-std::vector<Profile::Line> sum_lines(const InstructionsOfLines& found, const Profile& profile) {
-  std::vector<Profile::Line> lines;
+std::vector<Profile::LineCounts> sum_lines(const InstructionsOfLines& found,
+                                           const Profile& profile) {
+  std::vector<Profile::LineCounts> lines;
   check::SharedName file;
   for (const auto& [key, instructions] : found) {
     if (!file || *file != key.first) file = std::make_shared<std::string>(key.first);

@@ -25,7 +25,7 @@ struct Profile {
     Counts counts;
   };
 
-  struct Line {
+  struct LineCounts {
     check::SharedName file;
     uint32_t number = 0;
     size_t first = 0;  ///< In `instructions`.
@@ -49,9 +49,10 @@ struct Profile {
   execute::profile::Estimate estimate;
 
   std::vector<Instruction> instructions;  ///< By address.
-  std::vector<Line> lines;                ///< By file and number, as are the next.
-  std::vector<Line> expansions;  ///< Lines that call a macro or include a file, with all of it.
-  std::vector<Loop> loops;       ///< By the address of the header.
+  std::vector<LineCounts> lines;          ///< By file and number, as are the next.
+  std::vector<LineCounts>
+      expansions;           ///< Lines that call a macro or include a file, with all of it.
+  std::vector<Loop> loops;  ///< By the address of the header.
 
   bool has_source = false;  ///< Otherwise any lines are from debug information.
   Bytes code_object;        ///< As it was run, which is after linking.

@@ -14,7 +14,7 @@ void add_counts(Json& json, const Counts& counts) {
   for (const auto& [name, member] : kCountNames) json[std::string(name)] = counts.*member;
 }
 
-void add_line(Json& json, const Profile::Line* line) {
+void add_line(Json& json, const Profile::LineCounts* line) {
   json["file"] = line != nullptr ? Json(*line->file) : Json();
   json["line"] = line != nullptr ? Json(line->number) : Json();
 }
@@ -35,7 +35,7 @@ Json record_json(const Profile& profile, const Profile::Instruction& instruction
   return json;
 }
 
-Json record_json(const Profile& /*profile*/, const Profile::Line& line) {
+Json record_json(const Profile& /*profile*/, const Profile::LineCounts& line) {
   Json json;
   add_line(json, &line);
   add_counts(json, line.counts);

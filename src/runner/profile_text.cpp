@@ -88,7 +88,7 @@ std::string facts_text(std::string_view title, std::span<const ProfileFact> fact
   return text;
 }
 
-std::string line_text(const Profile::Line& line) {
+std::string line_text(const Profile::LineCounts& line) {
   const std::string_view file = *line.file;
   return strformat("{}:{}", printable(abbreviated(file.substr(file.rfind('/') + 1), kWidestName)),
                    line.number);
@@ -147,8 +147,8 @@ std::string tables_text(const Profile& profile) {
   const auto add_instruction = [&](const Profile::Instruction& instruction) {
     table.add(instruction.counts, instruction, instruction.text);
   };
-  const auto lines_text = [&](std::span<const Profile::Line> lines, std::string_view title) {
-    for (const Profile::Line& line : lines)
+  const auto lines_text = [&](std::span<const Profile::LineCounts> lines, std::string_view title) {
+    for (const Profile::LineCounts& line : lines)
       table.add(line.counts, line_text(line),
                 "from " + place_text(profile, profile.instructions[line.first]));
     return table.take(title);

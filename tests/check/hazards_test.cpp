@@ -215,14 +215,14 @@ TEST(Hazards, EveryTargetsRulesFitTheState) {
     Target target(processor);
     target.wave32 = false;
     size_t count = 0;
-    std::set<const hazard::Primer*> primers;
+    std::set<const hazard::Precondition*> preconditions;
     for (const hazard::Rule& rule : hazard::rules()) {
       if (!rule.scope.includes(target)) continue;
       ++count;
-      if (rule.primer != nullptr) primers.insert(rule.primer);
+      if (rule.precondition != nullptr) preconditions.insert(rule.precondition);
     }
     EXPECT_LE(count, 8 * sizeof(hazard::RuleSet)) << processor.name();
-    EXPECT_LE(primers.size(), hazard::State::kPrimers) << processor.name();
+    EXPECT_LE(preconditions.size(), hazard::State::kPreconditions) << processor.name();
   }
 }
 

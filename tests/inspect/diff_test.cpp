@@ -76,20 +76,20 @@ TEST(Diff, ReportsResourcesDataAndMissingKernels) {
 TEST(DiffLines, AccountsForEveryLineOfUnrelatedFunctions) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same lines each run
   for (const auto& [old_size, new_size] : {std::pair(0, 9), {7, 1}, {40, 45}, {3000, 1500}}) {
-    std::vector<disassemble::Line> sides[2];
+    std::vector<disassemble::TextLine> sides[2];
     for (int i = 0; i < old_size + new_size; ++i) {
-      std::vector<disassemble::Line>& side = sides[i < old_size ? 0 : 1];
+      std::vector<disassemble::TextLine>& side = sides[i < old_size ? 0 : 1];
       side.push_back({4 * side.size(), std::to_string(random() % 8)});
     }
     const std::string text = diff_lines(sides[0], sides[1]);
-    const auto without = [&](char sign, std::vector<disassemble::Line> lines) {
-      std::erase_if(lines, [&](const disassemble::Line& line) {
+    const auto without = [&](char sign, std::vector<disassemble::TextLine> lines) {
+      std::erase_if(lines, [&](const disassemble::TextLine& line) {
         return text.find(strformat("{} {:6x}  ", sign, line.offset)) != text.npos;
       });
       return lines;
     };
     EXPECT_TRUE(std::ranges::equal(without('-', sides[0]), without('+', sides[1]), {},
-                                   &disassemble::Line::text, &disassemble::Line::text));
+                                   &disassemble::TextLine::text, &disassemble::TextLine::text));
   }
 }
 

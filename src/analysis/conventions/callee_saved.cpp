@@ -13,7 +13,7 @@ namespace {
 /// True if it writes exec other than to enable all lanes and then restore the mask.
 bool turns_lanes_off(const Function& function) {
   int balance = 0;
-  for (const Step& step : function.steps) {
+  for (const DecodedInstruction& step : function.steps) {
     for (const Access& access : function.accesses(step)) {
       if (!access.writes || access.first != reg::kExec) continue;
       balance += lanes_after(function, step, Lanes::Active) == Lanes::Active ? 1 : -1;
@@ -30,53 +30,53 @@ class ExitFinder {
   Exits run() && {
     RegisterSet kept = kept_registers(function_.target, Convention::C);
     kept.join(kept_registers(function_.target, Convention::Gfx));
-    MoveFollower follower(function_, kept);
-    run_forward(function_, Holdings(), Holdings::blind(),
-                [&](const Block& block, Holdings& holdings, bool settled) {
-                  follow(block, follower, holdings, settled);
-                  holdings.drop_vector_constants();
+    MoveTracker tracker(function_, kept);
+    run_forward(function_, ValueState(), ValueState::blind(),
+                [&](const Block& block, ValueState& state, bool settled) {
+                  follow(block, tracker, state, settled);
+                  state.drop_vector_constants();
                 });
-    found_.writes_stack |= follower.writes_stack();
+    found_.writes_stack |= tracker.writes_stack();
     return std::move(found_);
   }
 
  private:
-  void follow(const Block& block, MoveFollower& follower, Holdings& holdings, bool settled) {
-    for (Index index = block.first; index < block.end && !holdings.is_blind(); ++index) {
-      const Step& step = function_.steps[index];
-      follower.advance(index, holdings);
+  void follow(const Block& block, MoveTracker& tracker, ValueState& state, bool settled) {
+    for (Index index = block.first; index < block.end && !state.is_blind(); ++index) {
+      const DecodedInstruction& step = function_.steps[index];
+      tracker.advance(index, state);
       if (!step.shape().is(Trait::Calls, Trait::Jumps)) continue;
       const Call* call = find_call(calls_, index);
       if (step.shape().is(Trait::Jumps)) {
-        if (settled && step.target == kNoIndex) leave(index, call, holdings);
+        if (settled && step.target == kNoIndex) leave(index, call, state);
       } else if (call != nullptr && call->effects != nullptr) {
-        follower.apply(*call->effects, holdings);
+        tracker.apply(*call->effects, state);
       } else {
-        holdings = Holdings::blind();
+        state = ValueState::blind();
       }
     }
   }
 
   /// Earlier releases of LLVM return through whichever pair they restored the address to.
-  bool jumps_to_return_address(const Step& step, const Holdings& holdings) const {
+  bool jumps_to_return_address(const DecodedInstruction& step, const ValueState& state) const {
     const std::span<const Access> accesses = function_.accesses(step);
     return step.opcode() == Opcode::SSetpcB64 && !accesses.empty() &&
-           holdings.value(accesses[0].first) == Value{abi::kReturnAddress};
+           state.value(accesses[0].first) == Value{abi::kReturnAddress};
   }
 
-  void leave(Index index, const Call* tail_call, const Holdings& holdings) {
-    const Step& step = function_.steps[index];
-    const bool returns = function_.returns(step) || jumps_to_return_address(step, holdings);
+  void leave(Index index, const Call* tail_call, const ValueState& state) {
+    const DecodedInstruction& step = function_.steps[index];
+    const bool returns = function_.returns(step) || jumps_to_return_address(step, state);
     if (!returns && (tail_call == nullptr || tail_call->effects == nullptr)) return;
     Exit exit{.step = index};
-    if (const Value top = holdings.value(abi::kStackPointer); top.base == abi::kStackPointer) {
+    if (const Value top = state.value(abi::kStackPointer); top.base == abi::kStackPointer) {
       exit.stack_growth = top.offset;
     }
-    const RegisterSet& touched = holdings.touched();
+    const RegisterSet& touched = state.touched();
     for (Register number = touched.next(); number != reg::kNone;
          number = touched.next(number + 1)) {
-      const Content content = holdings.get(number);
-      if (content.active.base == Value::kUnproven && holdings.stored.contains(number)) {
+      const TrackedValue content = state.get(number);
+      if (content.active.base == Value::kUnproven && state.stored.contains(number)) {
         exit.unproven.insert(number);
       } else if (content.active != Value{number}) {
         exit.changed.insert(number);
@@ -102,7 +102,7 @@ class ExitFinder {
 }  // namespace
 
 bool may_break_convention(const Function& function, const RegisterSet& kept) {
-  const auto is_suspect = [&](const Step& step) {
+  const auto is_suspect = [&](const DecodedInstruction& step) {
     if (step.opcode() == Opcode::VWritelaneB32) return true;
     return std::ranges::any_of(function.accesses(step), [&](const Access& access) {
       if (!access.writes) return false;
@@ -118,13 +118,13 @@ Exits find_exits(const Function& function, std::span<const Call> calls) {
   return ExitFinder(function, calls).run();
 }
 
-Effects effects_of(const Function& function, const Contract& contract, std::span<const Call> calls,
-                   const Exits& exits) {
-  Effects effects{.changes = exits.changed,
-                  .result_vgprs = abi::result_vgprs(contract.may_be_other ? Convention::Gfx
-                                                                          : contract.convention),
-                  .is_seen = true,
-                  .writes_stack = exits.writes_stack};
+CallEffects effects_of(const Function& function, const CalleeContract& contract,
+                       std::span<const Call> calls, const Exits& exits) {
+  CallEffects effects{.changes = exits.changed,
+                      .result_vgprs = abi::result_vgprs(
+                          contract.may_be_other ? Convention::Gfx : contract.convention),
+                      .is_seen = true,
+                      .writes_stack = exits.writes_stack};
   effects.changes.erase(abi::kReturnAddress, 2);
   effects.changes.erase(reg::kExec, 2);
   if (contract.is_stated) effects.may_change = free_registers(function.target, contract.convention);

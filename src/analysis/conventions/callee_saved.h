@@ -26,8 +26,8 @@ bool may_break_convention(const Function& function, const RegisterSet& kept);
 Exits find_exits(const Function& function, std::span<const Call> calls);
 
 /// What a call of the function does to its caller. `exits` must not be empty.
-Effects effects_of(const Function& function, const Contract& contract, std::span<const Call> calls,
-                   const Exits& exits);
+CallEffects effects_of(const Function& function, const CalleeContract& contract,
+                       std::span<const Call> calls, const Exits& exits);
 
 /// The first step that writes the register, or calls a function that changes it.
 Index first_writer(const Function& function, std::span<const Call> calls, Register number);

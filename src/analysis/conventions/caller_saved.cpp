@@ -11,7 +11,7 @@
 namespace wavesmith::analysis {
 namespace {
 
-struct Losses {
+struct ClobberState {
   // On every path:
   RegisterSet own;      ///< Written by this function, and by no callee since.
   RegisterSet unread;   ///< Own and not yet read: an argument, or a value for after the call.
@@ -36,8 +36,8 @@ struct Losses {
     once_unread.erase(first, count);
   }
 
-  bool join(const Losses& other) {
-    using L = Losses;
+  bool join(const ClobberState& other) {
+    using L = ClobberState;
     bool changed = false;
     for (const auto set : {&L::own, &L::unread, &L::carried, &L::lost, &L::at_risk}) {
       changed |= (this->*set).keep(other.*set);
@@ -60,7 +60,7 @@ bool only_moves(const Operation& operation) {
 bool is_named_exec(const Access& access) { return access.first == reg::kExec && !access.implicit; }
 
 /// False for a copy, a partial write, and a merge of exec into a lane mask.
-bool computes_with(const Function& function, const Step& step, const Access& access) {
+bool computes_with(const Function& function, const DecodedInstruction& step, const Access& access) {
   const Operation& operation = step.operation(access);
   if (only_moves(operation)) return false;
   if (access.writes && reg::is_vector(access.first)) return operation.accumulates();
@@ -69,7 +69,8 @@ bool computes_with(const Function& function, const Step& step, const Access& acc
 }
 
 /// True for a result that may well be unused, such as a carry or part of a wide load.
-bool is_by_product(const Function& function, const Step& step, const Access& written) {
+bool is_by_product(const Function& function, const DecodedInstruction& step,
+                   const Access& written) {
   const auto writes = [](const Access& access) { return access.writes; };
   return &written != &*std::ranges::find_if(function.accesses(step), writes) ||
          step.shape().writes(ImplicitRegister::Exec) ||
@@ -77,7 +78,8 @@ bool is_by_product(const Function& function, const Step& step, const Access& wri
 }
 
 /// The source that the instruction copies into `written`; null if it is not a copy.
-const Access* copied_into(const Function& function, const Step& step, const Access& written) {
+const Access* copied_into(const Function& function, const DecodedInstruction& step,
+                          const Access& written) {
   if (written.reads || !step.operation(written).copies()) return nullptr;
   for (const Access& source : function.accesses(step)) {
     if (source.is(Field::Src0) && source.second == written.second) {
@@ -90,7 +92,7 @@ const Access* copied_into(const Function& function, const Step& step, const Acce
 enum class LaneChange : uint8_t { Narrows, Widens, Other };
 
 /// How an instruction that writes exec changes the set of active lanes.
-LaneChange lane_change(const Function& function, const Step& step) {
+LaneChange lane_change(const Function& function, const DecodedInstruction& step) {
   if (!step.shape().is(Trait::Salu)) return LaneChange::Narrows;  // A comparison.
   const Operation& operation = step.operation();
   // exec's bits in the truth table's input.
@@ -107,9 +109,9 @@ LaneChange lane_change(const Function& function, const Step& step) {
   return LaneChange::Widens;
 }
 
-class StaleReadFinder {
+class ClobberedReadFinder {
  public:
-  StaleReadFinder(const Function& function, std::span<const Call> calls)
+  ClobberedReadFinder(const Function& function, std::span<const Call> calls)
       : function_(function), calls_(calls) {
     vectors_.insert(reg::kVgpr, reg::kCount - reg::kVgpr);
     for (const abi::SpecialInput& input : abi::special_inputs()) {
@@ -117,122 +119,123 @@ class StaleReadFinder {
     }
   }
 
-  std::vector<StaleRead> run() && {
-    run_forward(function_, Losses(), Losses(),
-                [&](const Block& block, Losses& losses, bool settled) {
+  std::vector<ClobberedRead> run() && {
+    run_forward(function_, ClobberState(), ClobberState(),
+                [&](const Block& block, ClobberState& clobbers, bool settled) {
                   for (Index index = block.first; index < block.end; ++index) {
-                    advance(index, losses, settled);
+                    advance(index, clobbers, settled);
                   }
                 });
     return std::move(found_);
   }
 
  private:
-  void advance(Index index, Losses& losses, bool settled) {
-    const Step& step = function_.steps[index];
+  void advance(Index index, ClobberState& clobbers, bool settled) {
+    const DecodedInstruction& step = function_.steps[index];
     for (const Access& access : function_.accesses(step)) {
       if (!access.reads || access.first == reg::kExec) continue;
-      if (settled) check_read(index, access, losses);
-      losses.read(access.first, access.count);
+      if (settled) check_read(index, access, clobbers);
+      clobbers.read(access.first, access.count);
     }
     for (const Access& access : function_.accesses(step)) {
-      if (access.writes) write(step, access, losses);
+      if (access.writes) write(step, access, clobbers);
     }
     if (!step.shape().is(Trait::Calls)) return;
     const Call* call = find_call(calls_, index);
     if (call != nullptr && call->effects != nullptr) {
-      apply(*call, losses);
+      apply(*call, clobbers);
     } else {
-      losses = {};
+      clobbers = {};
     }
   }
 
-  void write(const Step& step, const Access& access, Losses& losses) const {
+  void write(const DecodedInstruction& step, const Access& access, ClobberState& clobbers) const {
     const Access* source = copied_into(function_, step, access);
     const bool copies_loss =
-        source != nullptr && losses.lost.count(source->first, source->end()) == source->count;
-    losses.write(access.first, access.count);
+        source != nullptr && clobbers.lost.count(source->first, source->end()) == source->count;
+    clobbers.write(access.first, access.count);
     if (copies_loss) {
-      losses.lost.insert(access.first, access.count);
-      losses.at_risk.insert(access.first, access.count);
+      clobbers.lost.insert(access.first, access.count);
+      clobbers.at_risk.insert(access.first, access.count);
     }
     if (copies_loss || is_by_product(function_, step, access)) {
-      losses.read(access.first, access.count);
+      clobbers.read(access.first, access.count);
     }
-    if (access.first == reg::kExec) change_lanes(step, losses);
+    if (access.first == reg::kExec) change_lanes(step, clobbers);
   }
 
   /// A callee preserves inactive lanes, and after a write to exec those may be the lanes in use.
-  void change_lanes(const Step& step, Losses& losses) const {
-    losses.unread.remove(vectors_);
-    losses.once_unread.remove(vectors_);
+  void change_lanes(const DecodedInstruction& step, ClobberState& clobbers) const {
+    clobbers.unread.remove(vectors_);
+    clobbers.once_unread.remove(vectors_);
     const LaneChange change = lane_change(function_, step);
     if (change == LaneChange::Narrows) return;
-    losses.carried.remove(vectors_);
-    losses.once_carried.remove(vectors_);
-    losses.at_risk.remove(vectors_);
-    losses.lost.remove(vectors_);
-    if (change == LaneChange::Other) losses.once_lost.remove(vectors_);
+    clobbers.carried.remove(vectors_);
+    clobbers.once_carried.remove(vectors_);
+    clobbers.at_risk.remove(vectors_);
+    clobbers.lost.remove(vectors_);
+    if (change == LaneChange::Other) clobbers.once_lost.remove(vectors_);
   }
 
-  void apply(const Call& call, Losses& losses) {
-    const Effects& callee = *call.effects;
+  void apply(const Call& call, ClobberState& clobbers) {
+    const CallEffects& callee = *call.effects;
     RegisterSet lost = callee.changes;
     RegisterSet at_risk = callee.may_change;
     at_risk.join(lost);
     lost.erase(reg::kVgpr, callee.result_vgprs);
     at_risk.erase(reg::kVgpr, callee.result_vgprs);
-    for (Register number = losses.unread.next(reg::kVgpr);
-         number < reg::kVgpr + callee.result_vgprs; number = losses.unread.next(number + 1)) {
-      const std::optional<Doubt> doubt = as_no_result(call, losses, number);
+    for (Register number = clobbers.unread.next(reg::kVgpr);
+         number < reg::kVgpr + callee.result_vgprs; number = clobbers.unread.next(number + 1)) {
+      const std::optional<Doubt> doubt = as_no_result(call, clobbers, number);
       if (doubt == Doubt::None && callee.changes.contains(number)) lost.insert(number);
       if (doubt && (callee.changes.contains(number) || callee.may_change.contains(number))) {
         at_risk.insert(number);
       }
     }
-    lost.keep(losses.own);
+    lost.keep(clobbers.own);
     RegisterSet results;
     results.insert(reg::kVgpr, callee.result_vgprs);
     results.keep(callee.changes);
-    for (RegisterSet* set : {&losses.lost, &losses.at_risk, &losses.once_lost})
+    for (RegisterSet* set : {&clobbers.lost, &clobbers.at_risk, &clobbers.once_lost})
       set->remove(results);
-    carry(callee, losses);
-    losses.lost.join(lost);
-    losses.once_lost.join(lost);
-    losses.at_risk.join(at_risk);
-    losses.own.remove(callee.changes);
-    for (RegisterSet* waiting : {&losses.unread, &losses.once_unread}) {
-      waiting->keep(losses.own);
+    carry(callee, clobbers);
+    clobbers.lost.join(lost);
+    clobbers.once_lost.join(lost);
+    clobbers.at_risk.join(at_risk);
+    clobbers.own.remove(callee.changes);
+    for (RegisterSet* waiting : {&clobbers.unread, &clobbers.once_unread}) {
+      waiting->keep(clobbers.own);
       waiting->remove(callee.inputs);
     }
   }
 
   /// Marks unread values as carried over the call, except for the ABI's special inputs, which
   /// callers set whether or not the callee needs them.
-  void carry(const Effects& callee, Losses& losses) const {
-    RegisterSet unread = losses.unread;
+  void carry(const CallEffects& callee, ClobberState& clobbers) const {
+    RegisterSet unread = clobbers.unread;
     unread.remove(special_inputs_);
-    losses.carried.keep(losses.at_risk);
-    losses.carried.join(unread);
+    clobbers.carried.keep(clobbers.at_risk);
+    clobbers.carried.join(unread);
 
     RegisterSet passed = special_inputs_;
     passed.keep(callee.inputs);
-    RegisterSet once_unread = losses.once_unread;
+    RegisterSet once_unread = clobbers.once_unread;
     once_unread.remove(passed);
-    losses.once_carried.keep(losses.at_risk);
-    losses.once_carried.join(once_unread);
+    clobbers.once_carried.keep(clobbers.at_risk);
+    clobbers.once_carried.join(once_unread);
   }
 
   /// How sure it is that a VGPR with an unread value does not return a result. Nothing if it may
   /// well be an argument and then a result. Arguments and results are both contiguous from v0.
-  std::optional<Doubt> as_no_result(const Call& call, const Losses& losses, Register number) {
-    const Effects& callee = *call.effects;
+  std::optional<Doubt> as_no_result(const Call& call, const ClobberState& clobbers,
+                                    Register number) {
+    const CallEffects& callee = *call.effects;
     if (!abi::is_argument_vgpr(Convention::Gfx, number - reg::kVgpr)) return Doubt::None;
     if (callee.is_seen && !callee.changes.contains(number)) return Doubt::MayBeKept;
     if (callee.is_seen && callee.inputs.contains(number)) return std::nullopt;
     const Register below = number - 1;
     const bool follows_gap =
-        number > reg::kVgpr && !special_inputs_.contains(number) && !losses.own.contains(below) &&
+        number > reg::kVgpr && !special_inputs_.contains(number) && !clobbers.own.contains(below) &&
         !(callee.is_seen && callee.changes.contains(below)) && !live_after(call).contains(below);
     if (callee.is_seen) return follows_gap ? Doubt::None : Doubt::MayBeResult;
     return follows_gap ? std::optional(Doubt::MayBeResult) : std::nullopt;
@@ -249,30 +252,30 @@ class StaleReadFinder {
     return live_after_[&call - calls_.data()];
   }
 
-  void check_read(Index index, const Access& whole, const Losses& losses) {
-    if (!losses.at_risk.meets(whole.first, whole.count) &&
-        !losses.once_lost.meets(whole.first, whole.count)) {
+  void check_read(Index index, const Access& whole, const ClobberState& clobbers) {
+    if (!clobbers.at_risk.meets(whole.first, whole.count) &&
+        !clobbers.once_lost.meets(whole.first, whole.count)) {
       return;
     }
-    const Step& step = function_.steps[index];
+    const DecodedInstruction& step = function_.steps[index];
     const Access access = narrowed(step.instruction, whole);
     if (!access.reads || (access.writes && only_moves(step.operation(access)))) return;
-    RegisterSet older = losses.at_risk;
-    older.join(losses.once_lost);
-    older.join(losses.carried);
+    RegisterSet older = clobbers.at_risk;
+    older.join(clobbers.once_lost);
+    older.join(clobbers.carried);
     // If part of the operand was written since the call, the rest may be unset on purpose.
     const bool is_whole = older.count(access.first, access.end()) == access.count;
     const bool computes = is_whole && computes_with(function_, step, access);
     Register suspect = reg::kNone;
     for (Register number = access.first; number < access.end(); ++number) {
-      const bool is_carried = losses.carried.contains(number);
-      const bool is_meant = is_carried || (computes && losses.once_carried.contains(number));
-      if (is_whole && is_meant && losses.lost.contains(number)) {
+      const bool is_carried = clobbers.carried.contains(number);
+      const bool is_meant = is_carried || (computes && clobbers.once_carried.contains(number));
+      if (is_whole && is_meant && clobbers.lost.contains(number)) {
         return report(index, access, number, true);
       }
-      const bool is_at_risk = losses.at_risk.contains(number);
+      const bool is_at_risk = clobbers.at_risk.contains(number);
       if ((is_at_risk && is_carried) ||
-          (computes && (is_at_risk || losses.once_lost.contains(number)))) {
+          (computes && (is_at_risk || clobbers.once_lost.contains(number)))) {
         suspect = std::min(suspect, number);
       }
     }
@@ -280,7 +283,7 @@ class StaleReadFinder {
   }
 
   /// Searches backwards, through copies, for the nearest call that may have clobbered the register.
-  StaleRead trace(Index step, Register number) const {
+  ClobberedRead trace(Index step, Register number) const {
     struct Trail {
       Index block;
       Index end;
@@ -310,7 +313,7 @@ class StaleReadFinder {
   }
 
   /// The register that held this value before the instruction; reg::kNone if it computed the value.
-  Register holder_before(const Step& step, Register number) const {
+  Register holder_before(const DecodedInstruction& step, Register number) const {
     for (const Access& access : function_.accesses(step)) {
       if (!access.writes || !access.contains(number)) continue;
       const Access* source = copied_into(function_, step, access);
@@ -323,12 +326,12 @@ class StaleReadFinder {
     if ((is_certain ? blamed_ : reported_).contains(number)) return;
     reported_.insert(access.first, access.count);
     if (is_certain) blamed_.insert(access.first, access.count);
-    StaleRead read = trace(index, number);
+    ClobberedRead read = trace(index, number);
     if (read.call == nullptr) return;
     if (!is_certain && read.subject != number && reported_.contains(read.subject)) {
       return;  // The copy has already been reported.
     }
-    const Effects& callee = *read.call->effects;
+    const CallEffects& callee = *read.call->effects;
     const bool may_be_result =
         reg::is_vgpr(read.subject) && read.subject < reg::kVgpr + callee.result_vgprs;
     read.doubt = is_certain                               ? Doubt::None
@@ -345,13 +348,14 @@ class StaleReadFinder {
   std::vector<RegisterSet> live_after_;  ///< For each call. Computed on demand.
   RegisterSet reported_;
   RegisterSet blamed_;  ///< Reported as certainly wrong.
-  std::vector<StaleRead> found_;
+  std::vector<ClobberedRead> found_;
 };
 
 }  // namespace
 
-std::vector<StaleRead> find_stale_reads(const Function& function, std::span<const Call> calls) {
-  return StaleReadFinder(function, calls).run();
+std::vector<ClobberedRead> find_clobbered_reads(const Function& function,
+                                                std::span<const Call> calls) {
+  return ClobberedReadFinder(function, calls).run();
 }
 
 }  // namespace wavesmith::analysis

@@ -13,7 +13,7 @@ enum class Doubt : uint8_t {
   MayBeUnused,  ///< The value may not matter on that path, in those lanes or in that part.
 };
 
-struct StaleRead {
+struct ClobberedRead {
   Index step = kNoIndex;
   const Call* call = nullptr;
   /// The clobbered register. The instruction may read a copy of it.
@@ -22,6 +22,7 @@ struct StaleRead {
 };
 
 /// For each register, the first such read, and the first that is certainly wrong.
-std::vector<StaleRead> find_stale_reads(const Function& function, std::span<const Call> calls);
+std::vector<ClobberedRead> find_clobbered_reads(const Function& function,
+                                                std::span<const Call> calls);
 
 }  // namespace wavesmith::analysis

@@ -30,9 +30,9 @@ RegisterSet free_registers(const Target& target, Convention callee) {
   return free;
 }
 
-Effects assumed_effects(const Target& target, const Contract& callee) {
-  Effects effects{.changes = free_registers(target, callee.convention),
-                  .result_vgprs = abi::result_vgprs(callee.convention)};
+CallEffects assumed_effects(const Target& target, const CalleeContract& callee) {
+  CallEffects effects{.changes = free_registers(target, callee.convention),
+                      .result_vgprs = abi::result_vgprs(callee.convention)};
   effects.may_change = effects.changes;
   effects.inputs.fill();
   if (callee.is_stated) return effects;

@@ -16,7 +16,7 @@ enum class Callers : uint8_t {
   Unfollowed,  ///< It is local, and may be the target of an unresolved call.
 };
 
-struct Contract {
+struct CalleeContract {
   Convention convention = Convention::C;
   bool is_stated = false;     ///< Declared by `.function`, not assumed from the runtime.
   bool may_be_other = false;  ///< The runtime also has functions of the other convention.
@@ -24,7 +24,7 @@ struct Contract {
 };
 
 /// The effect of a call on the caller's registers and stack.
-struct Effects {
+struct CallEffects {
   RegisterSet changes;     ///< Clobbered in the active lanes, on some path.
   RegisterSet may_change;  ///< Not guaranteed to be preserved.
   RegisterSet inputs;      ///< What it may read, or return unchanged as a result.
@@ -36,8 +36,8 @@ struct Effects {
 /// A call that leaves its return address in s[30:31], or a jump to another function.
 struct Call {
   Index step = kNoIndex;
-  const Effects* effects = nullptr;  ///< Null for a subroutine that follows no convention.
-  std::string_view callee;           ///< Empty if the callee is not known.
+  const CallEffects* effects = nullptr;  ///< Null for a subroutine that follows no convention.
+  std::string_view callee;               ///< Empty if the callee is not known.
 };
 
 /// `calls` is in instruction order. Null if `step` is not among them.
@@ -51,7 +51,7 @@ RegisterSet free_registers(const Target& target, Convention callee);
 
 /// The effects of a callee whose code is not available. It is assumed to clobber the registers that
 /// are caller-saved in every convention it could have.
-Effects assumed_effects(const Target& target, const Contract& callee);
+CallEffects assumed_effects(const Target& target, const CalleeContract& callee);
 
 constexpr Convention other_convention(Convention callee) {
   return callee == Convention::C ? Convention::Gfx : Convention::C;

@@ -30,15 +30,15 @@ Value sum(Value left, Value right) {
 }
 
 /// `fresh` in the enabled lanes, and `old` in the others.
-Content merged(Lanes lanes, Content fresh, const Content& old) {
+TrackedValue merged(Lanes lanes, TrackedValue fresh, const TrackedValue& old) {
   if (lanes == Lanes::Active) fresh.inactive = old.inactive;
   if (lanes == Lanes::Inactive) fresh.active = old.active;
   return fresh;
 }
 
-bool is_block(const Step& step) { return step.operation().is(Qualifier::MaskedByM0); }
+bool is_block(const DecodedInstruction& step) { return step.operation().is(Qualifier::MaskedByM0); }
 
-bool moves_whole_words(const Step& step) {
+bool moves_whole_words(const DecodedInstruction& step) {
   const Operation& operation = step.operation();
   return (operation.action == Action::Load || operation.action == Action::Store) &&
          (operation.space == Space::Buffer || operation.space == Space::Scratch) &&
@@ -47,7 +47,7 @@ bool moves_whole_words(const Step& step) {
 
 }  // namespace
 
-Lanes lanes_after(const Function& function, const Step& step, Lanes before) {
+Lanes lanes_after(const Function& function, const DecodedInstruction& step, Lanes before) {
   const Lanes flipped = before == Lanes::Active ? Lanes::Inactive : Lanes::Active;
   const uint32_t mask = constant_operand(function, step, Field::Src0).value_or(0);
   switch (step.opcode()) {
@@ -64,51 +64,51 @@ Lanes lanes_after(const Function& function, const Step& step, Lanes before) {
   }
 }
 
-MoveFollower::MoveFollower(const Function& function, const RegisterSet& kept)
+MoveTracker::MoveTracker(const Function& function, const RegisterSet& kept)
     : function_(function), kept_(kept), scratch_(abi::scratch_of(function.target)) {}
 
-void MoveFollower::advance(Index step, Holdings& holdings) {
+void MoveTracker::advance(Index step, ValueState& state) {
   step_ = step;
-  holdings_ = &holdings;
+  state_ = &state;
   if (!follow()) spoil_results();
 }
 
-void MoveFollower::apply(const Effects& callee, Holdings& holdings) {
-  holdings.spoil(callee.changes);
+void MoveTracker::apply(const CallEffects& callee, ValueState& state) {
+  state.spoil(callee.changes);
   writes_stack_ |= callee.writes_stack;
   if (!callee.writes_stack) return;
-  const Value top = holdings.value(abi::kStackPointer);
-  holdings.forget(top, kRestOfStack);
-  holdings.forget(per_lane(top), kRestOfStack);
+  const Value top = state.value(abi::kStackPointer);
+  state.forget(top, kRestOfStack);
+  state.forget(per_lane(top), kRestOfStack);
 }
 
-const Access* MoveFollower::find(Field field, bool second) const {
+const Access* MoveTracker::find(Field field, bool second) const {
   for (const Access& access : function_.accesses(step_)) {
     if (access.is(field) && access.second == second) return &access;
   }
   return nullptr;
 }
 
-Value MoveFollower::operand(Field field) const {
-  if (const Access* access = find(field)) return holdings_->value(access->first);
+Value MoveTracker::operand(Field field) const {
+  if (const Access* access = find(field)) return state_->value(access->first);
   const std::optional<uint32_t> number = constant_operand(function_, step(), field);
   return number ? Value::constant(*number) : Value();
 }
 
 /// One term of an address; zero if absent. A register of unknown value gets a symbolic base, so
 /// that later accesses through it can be matched with this one.
-Value MoveFollower::base(Field field) {
+Value MoveTracker::base(Field field) {
   const Access* access = find(field);
   if (access == nullptr) {
     return Value::constant(constant_operand(function_, step(), field).value_or(0));
   }
-  if (reg::is_scalar(access->first) && holdings_->value(access->first) == Value()) {
+  if (reg::is_scalar(access->first) && state_->value(access->first) == Value()) {
     write(access->first, {named(step_, 0)});
   }
-  return holdings_->value(access->first);
+  return state_->value(access->first);
 }
 
-Value MoveFollower::per_lane(Value value) const {
+Value MoveTracker::per_lane(Value value) const {
   const auto lanes = static_cast<int32_t>(function_.target.wave_size());
   if (!value.is_known() || value.offset % lanes != 0) return {};
   const uint32_t divided = value.is_constant() ? value.base : value.base | Value::kPerLane;
@@ -116,7 +116,7 @@ Value MoveFollower::per_lane(Value value) const {
 }
 
 /// The per-lane stack address that the instruction accesses; unknown for other memory.
-Value MoveFollower::address() {
+Value MoveTracker::address() {
   const Shape& shape = step().shape();
   const Access* descriptor = find(Field::Srsrc);
   Value scalar;
@@ -135,7 +135,7 @@ Value MoveFollower::address() {
 }
 
 /// Applies the instruction if it is a move. Otherwise returns false, and writes no register.
-bool MoveFollower::follow() {
+bool MoveTracker::follow() {
   const Shape& shape = step().shape();
   if (shape.is(Trait::UsesDpp, Trait::UsesSdwa)) return false;
   if (shape.is(Trait::Vmem, Trait::DataShare)) {
@@ -157,7 +157,7 @@ bool MoveFollower::follow() {
   }
 }
 
-bool MoveFollower::compute() {
+bool MoveTracker::compute() {
   const Operation& operation = step().operation();
   // A frame's address in buffer scratch is the stack pointer divided by the wave size.
   if (step().opcode() == Opcode::SLshrB32) return shift(operand(Field::Src0), operand(Field::Src1));
@@ -169,26 +169,26 @@ bool MoveFollower::compute() {
   if (operation.copies() && step().shape().find(Field::Src0) != nullptr) return copy();
   if (arithmetic->result_dwords != 1 || arithmetic->result == reg::kExec) return false;
   write_result(
-      arithmetic->apply([this](Register number) { return holdings_->value(number); }).value[0]);
+      arithmetic->apply([this](Register number) { return state_->value(number); }).value[0]);
   return true;
 }
 
 /// The stack, frame and base pointers always get a symbolic base, so that addresses derived from
 /// them can be compared.
-void MoveFollower::write(Register number, Content content) {
+void MoveTracker::write(Register number, TrackedValue content) {
   if (reg::is_vector(number)) {
-    return holdings_->set_vector(
-        number, merged(holdings_->lanes, std::move(content), holdings_->get(number)));
+    return state_->set_vector(number,
+                              merged(state_->lanes, std::move(content), state_->get(number)));
   }
   Value value = content.active;
   if (value == Value() && points_at_stack(number)) {
     value = named(step_, 1 + number - abi::kStackPointer);
   }
-  holdings_->set_scalar(number, value);
+  state_->set_scalar(number, value);
 }
 
 /// Writes the first operand, and makes the instruction's other results unknown.
-void MoveFollower::write_result(Value value) {
+void MoveTracker::write_result(Value value) {
   const Access* result = find(Field::Vdst);
   if (result == nullptr) result = find(Field::Sdst);
   if (result == nullptr || value == Value()) return spoil_results();
@@ -196,30 +196,30 @@ void MoveFollower::write_result(Value value) {
   spoil_results(result);
 }
 
-void MoveFollower::spoil_results(const Access* but) {
+void MoveTracker::spoil_results(const Access* but) {
   for (const Access& access : function_.accesses(step_)) {
     if (!access.writes || &access == but) continue;
     if (access.first == reg::kExec) {
-      holdings_->lanes = lanes_after(function_, step(), holdings_->lanes);
+      state_->lanes = lanes_after(function_, step(), state_->lanes);
       continue;
     }
     for (Register number = access.first; number < access.end(); ++number) {
       if (points_at_stack(number)) {
         write(number, {});
       } else {
-        holdings_->spoil(number);
+        state_->spoil(number);
       }
     }
   }
 }
 
-bool MoveFollower::copy() {
+bool MoveTracker::copy() {
   // Read all sources before writing, for v_swap_b32 and the two halves of a dual instruction.
-  std::array<std::pair<Register, Content>, 2> copies;
+  std::array<std::pair<Register, TrackedValue>, 2> copies;
   size_t count = 0;
   const auto read = [&](const Access& to, const Access& from) {
     for (unsigned i = 0; i < std::min(to.count, from.count); ++i) {
-      Content content = holdings_->get(from.first + i);
+      TrackedValue content = state_->get(from.first + i);
       if (!reg::is_vector(from.first)) content.inactive = content.active;
       copies.at(count++) = {to.first + i, std::move(content)};
     }
@@ -244,7 +244,7 @@ bool MoveFollower::copy() {
   return true;
 }
 
-bool MoveFollower::shift(Value value, Value count) {
+bool MoveTracker::shift(Value value, Value count) {
   const bool divides_by_lanes =
       count == Value::constant(std::countr_zero(function_.target.wave_size()));
   const bool is_divisible = !value.is_constant() && (value.base & Value::kPerLane) == 0;
@@ -252,83 +252,84 @@ bool MoveFollower::shift(Value value, Value count) {
   return true;
 }
 
-void MoveFollower::read_lane() {
+void MoveTracker::read_lane() {
   const Access* source = find(Field::Src0);
   if (source == nullptr) return spoil_results();
-  const std::span<const Content::Lane> written = holdings_->written_lanes(source->first);
+  const std::span<const TrackedValue::Lane> written = state_->written_lanes(source->first);
   const Value lane = operand(Field::Src1);
-  const auto found = std::ranges::find(written, lane.offset, &Content::Lane::number);
+  const auto found = std::ranges::find(written, lane.offset, &TrackedValue::Lane::number);
   if (lane.is_constant() && found != written.end()) return write_result(found->value);
-  const bool may_be_saved = holdings_->value(source->first).base == Value::kUnproven ||
+  const bool may_be_saved = state_->value(source->first).base == Value::kUnproven ||
                             (!lane.is_constant() && !written.empty());
   write_result(may_be_saved ? Value{Value::kUnproven} : Value());
 }
 
 /// v_writelane_b32 ignores exec, so it may overwrite a lane that the caller left inactive.
-void MoveFollower::write_lane() {
+void MoveTracker::write_lane() {
   const Register number = find(Field::Vdst)->first;
   const Value lane = operand(Field::Src1);
   const Value value = operand(Field::Src0);
-  Content content{.lanes = holdings_->get(number).lanes};
-  if (holdings_->value(number).base == Value::kUnproven) content.active = {Value::kUnproven};
+  TrackedValue content{.lanes = state_->get(number).lanes};
+  if (state_->value(number).base == Value::kUnproven) content.active = {Value::kUnproven};
   if (lane.is_constant()) {
     std::erase_if(content.lanes, [&](const auto& old) { return old.number == lane.offset; });
     if (value != Value()) content.lanes.push_back({lane.offset, value});
   } else if (value.is_entry_value() && kept_.contains(value.base)) {
-    holdings_->stored.insert(value.base);
+    state_->stored.insert(value.base);
     content.active = {Value::kUnproven};
   }
-  holdings_->set_vector(number, std::move(content));
+  state_->set_vector(number, std::move(content));
 }
 
 /// A bit for each register that is moved. For a block load or store, m0 selects them.
-uint32_t MoveFollower::moved_words(const Access& data) const {
-  const Value mask = holdings_->value(reg::kM0);
+uint32_t MoveTracker::moved_words(const Access& data) const {
+  const Value mask = state_->value(reg::kM0);
   return is_block(step()) && mask.is_constant() ? mask.offset : low_mask(data.count);
 }
 
-void MoveFollower::note_stored(const Content& content, bool is_followed) {
+void MoveTracker::note_stored(const TrackedValue& content, bool is_followed) {
   const auto note = [&](Value value) {
     if (!value.is_entry_value()) return;
-    holdings_->stored.insert(value.base);
-    holdings_->lost_track |= !is_followed && kept_.contains(value.base);
+    state_->stored.insert(value.base);
+    state_->lost_track |= !is_followed && kept_.contains(value.base);
   };
   note(content.active);
-  for (const Content::Lane& lane : content.lanes) note(lane.value);
+  for (const TrackedValue::Lane& lane : content.lanes) note(lane.value);
 }
 
-void MoveFollower::store() {
+void MoveTracker::store() {
   const Value start = address();
   writes_stack_ |= start.is_known();
   const bool is_followed = start.is_known() && moves_whole_words(step());
-  if (start.is_known() && !is_followed) holdings_->forget(start, 1);
+  if (start.is_known() && !is_followed) state_->forget(start, 1);
   for (const Field field : {Field::Vdata, Field::Data0, Field::Data1}) {
     const Access* data = find(field);
     for (uint32_t left = data != nullptr ? moved_words(*data) : 0; left != 0; left &= left - 1) {
       const unsigned i = std::countr_zero(left);
-      const Content content = holdings_->get(data->first + i);
+      const TrackedValue content = state_->get(data->first + i);
       const Value place = sum(start, Value::constant(kWordSize * i));
-      const Content* old = holdings_->word_at(place);
-      const Content word = merged(holdings_->lanes, content, old != nullptr ? *old : Content());
-      note_stored(content, is_followed && holdings_->set_word(place, word));
+      const TrackedValue* old = state_->word_at(place);
+      const TrackedValue word =
+          merged(state_->lanes, content, old != nullptr ? *old : TrackedValue());
+      note_stored(content, is_followed && state_->set_word(place, word));
     }
   }
 }
 
 /// An untracked word may still be a saved value, if one was stored through another base.
-void MoveFollower::load() {
+void MoveTracker::load() {
   const Access* data = find(Field::Vdst);
   if (data == nullptr) data = find(Field::Vdata);
   if (data == nullptr || !data->writes) return;
   const Value start = moves_whole_words(step()) ? address() : Value();
   const bool is_stack = start.is_known() || moves_whole_words(step());
   const bool may_be_saved =
-      holdings_->lost_track || (is_stack && holdings_->is_saved_elsewhere(start.base, kept_));
+      state_->lost_track || (is_stack && state_->is_saved_elsewhere(start.base, kept_));
   const Value otherwise = may_be_saved ? Value{Value::kUnproven} : Value();
   for (uint32_t left = moved_words(*data); left != 0; left &= left - 1) {
     const unsigned i = std::countr_zero(left);
-    const Content* word = holdings_->word_at(sum(start, Value::constant(kWordSize * i)));
-    write(data->first + i, word != nullptr ? *word : Content{otherwise, otherwise});
+    const TrackedValue* word = state_->word_at(sum(start, Value::constant(kWordSize * i)));
+    write(data->first + i, word != nullptr ? *word : TrackedValue{otherwise, otherwise});
   }
 }
 

@@ -14,23 +14,23 @@ enum class Pipeline : uint8_t { Main, F32, F64 };
 Pipeline pipeline_of(const Target& target, Kinds mfma);
 
 /// An upper bound on this trigger's hazard distances, which keeps the pending list short.
-uint8_t longest_distance(const Step& step, Kinds kinds);
+uint8_t longest_distance(const DecodedInstruction& step, Kinds kinds);
 
-unsigned clause_replay(Encounter& encounter);
-unsigned unless_only_preserved(Encounter& encounter);
-unsigned dot_result(Encounter& encounter);
-unsigned across_accumulator_move(Encounter& encounter);
-unsigned across_mfma_f64(Encounter& encounter);
-unsigned misaligned_buffer_offset(Encounter& encounter);
-unsigned transcendental_result(Encounter& encounter);
-unsigned partial_forwarding(Encounter& encounter);
-unsigned lds_direct_overwrite(Encounter& encounter);
+unsigned clause_replay(HazardPair& hazard_pair);
+unsigned unless_only_preserved(HazardPair& hazard_pair);
+unsigned dot_result(HazardPair& hazard_pair);
+unsigned across_accumulator_move(HazardPair& hazard_pair);
+unsigned across_mfma_f64(HazardPair& hazard_pair);
+unsigned misaligned_buffer_offset(HazardPair& hazard_pair);
+unsigned transcendental_result(HazardPair& hazard_pair);
+unsigned partial_forwarding(HazardPair& hazard_pair);
+unsigned lds_direct_overwrite(HazardPair& hazard_pair);
 
-unsigned mfma_result_read(Encounter& encounter);
-unsigned mfma_result_overwrite(Encounter& encounter);
-unsigned mfma_result_to_mfma(Encounter& encounter);
-unsigned mfma_addend_overwrite(Encounter& encounter);
-unsigned wmma_result_to_wmma(Encounter& encounter);
-unsigned wmma_beside_valu(Encounter& encounter);
+unsigned mfma_result_read(HazardPair& hazard_pair);
+unsigned mfma_result_overwrite(HazardPair& hazard_pair);
+unsigned mfma_result_to_mfma(HazardPair& hazard_pair);
+unsigned mfma_addend_overwrite(HazardPair& hazard_pair);
+unsigned wmma_result_to_wmma(HazardPair& hazard_pair);
+unsigned wmma_beside_valu(HazardPair& hazard_pair);
 
 }  // namespace wavesmith::analysis::hazard

@@ -13,14 +13,14 @@ bool follows(const Function& function, Index index, Opcode opcode, Index distanc
   return index >= distance && function.steps[index - distance].opcode() == opcode;
 }
 
-bool reads_status(const Step& step) {
+bool reads_status(const DecodedInstruction& step) {
   constexpr uint64_t kStatusAndExceptionFlags = set_of(2, 4, 17, 18);
   const std::optional<unsigned> id = hardware_register_read(step);
   return id && (kStatusAndExceptionFlags >> *id & 1) != 0;
 }
 
 /// llc 22 compares the whole immediate with the register's number, so it guards bit 0 alone.
-bool sets_mode(const Step& step) {
+bool sets_mode(const DecodedInstruction& step) {
   constexpr unsigned kBitZeroOfMode = 1;
   return (step.opcode() == Opcode::SSetregB32 || step.opcode() == Opcode::SSetregImm32B32) &&
          step.instruction.get(Field::Simm16) == kBitZeroOfMode;
@@ -28,8 +28,8 @@ bool sets_mode(const Step& step) {
 
 void add_gfx125_guards(const Function& function, Index index, std::vector<MissingGuard>& missing) {
   constexpr Opcode kArrival = Opcode::DsAtomicAsyncBarrierArriveB64;
-  const Step& step = function.steps[index];
-  const auto waits_for_sources = [&](const Step& other) {
+  const DecodedInstruction& step = function.steps[index];
+  const auto waits_for_sources = [&](const DecodedInstruction& other) {
     return kinds_of(function, other).has(Kind::VmVsrcZero);
   };
   const auto follows_full_wait = [&] {
@@ -56,10 +56,11 @@ std::vector<MissingGuard> find_missing_guards(const Function& function) {
   if (!function.target.has(Feature::Gfx11)) return missing;
   for (const Index block : function.order) {
     for (Index index = function.blocks[block].first; index < function.blocks[block].end; ++index) {
-      const Step& step = function.steps[index];
+      const DecodedInstruction& step = function.steps[index];
       if (function.target.has(Feature::Gfx12_5)) {
         add_gfx125_guards(function, index, missing);
-      } else if (step.opcode() == Opcode::SSendmsg && role_of(function, step) == Role::Deallocate &&
+      } else if (step.opcode() == Opcode::SSendmsg &&
+                 role_of(function, step) == MemoryRole::Deallocate &&
                  !follows(function, index, Opcode::SNop)) {
         missing.push_back({index, Guard::Deallocation});
       }

@@ -52,13 +52,13 @@ Kinds kinds_by_opcode(Opcode opcode) {
   }
 }
 
-bool waits_for_zero(const Function& function, const Step& step, NameGroup group,
+bool waits_for_zero(const Function& function, const DecodedInstruction& step, NameGroup group,
                     std::string_view name) {
   const NamedValue* counter = namesake_in(find_named(name), group, *function.target.processor);
   return counter != nullptr && CounterBits(*counter).get(step.instruction.get(Field::Simm16)) == 0;
 }
 
-Kinds dependency_wait_kinds(const Function& function, const Step& step) {
+Kinds dependency_wait_kinds(const Function& function, const DecodedInstruction& step) {
   static constexpr std::pair<std::string_view, Kind> kCounters[] = {{"depctr_vm_vsrc", VmVsrcZero},
                                                                     {"depctr_va_vdst", VaVdstZero},
                                                                     {"depctr_va_sdst", VaSdstZero},
@@ -71,7 +71,7 @@ Kinds dependency_wait_kinds(const Function& function, const Step& step) {
   return kinds;
 }
 
-Kinds scalar_kinds(const Function& function, const Step& step) {
+Kinds scalar_kinds(const Function& function, const DecodedInstruction& step) {
   const auto is_zero = [&] { return step.instruction.get(Field::Simm16) == 0; };
   Kinds kinds;
   switch (step.opcode()) {
@@ -94,7 +94,7 @@ Kinds scalar_kinds(const Function& function, const Step& step) {
   return kinds;
 }
 
-bool shifts_result(const Step& step) {
+bool shifts_result(const DecodedInstruction& step) {
   constexpr unsigned kWholeDword = 6;
   constexpr unsigned kHighHalfBit = 14;
   constexpr unsigned kOddByteBit = 13;  // op_sel of src2, in instructions that write a byte.
@@ -111,13 +111,13 @@ bool shifts_result(const Step& step) {
 }
 
 /// LLVM gives integer dot products no op_sel.
-bool selects_high_source(const Step& step) {
+bool selects_high_source(const DecodedInstruction& step) {
   const Shape& shape = step.shape();
   if (!shape.is(Trait::Packed) || step.instruction.get(Field::OpSelHi) % 2 == 0) return false;
   return !shape.is(Trait::DotProduct) || is_float(step.operation().result.element);
 }
 
-Kinds operand_kinds(const Function& function, const Step& step) {
+Kinds operand_kinds(const Function& function, const DecodedInstruction& step) {
   Kinds kinds;
   for (const Operand& operand : step.shape().positional()) {
     if (operand.kind != OperandKind::Register) continue;
@@ -133,7 +133,7 @@ Kinds operand_kinds(const Function& function, const Step& step) {
   return kinds;
 }
 
-Kinds vector_kinds(const Function& function, const Step& step) {
+Kinds vector_kinds(const Function& function, const DecodedInstruction& step) {
   const Shape& shape = step.shape();
   Kinds kinds = Valu;
   if (shape.is(Trait::Matrix)) {
@@ -156,7 +156,7 @@ Kinds vector_kinds(const Function& function, const Step& step) {
   return kinds | operand_kinds(function, step);
 }
 
-Kinds store_kinds(const Function& function, const Step& step) {
+Kinds store_kinds(const Function& function, const DecodedInstruction& step) {
   bool wide = false;
   bool by_sgpr = false;
   for (const Access& access : function.accesses(step)) {
@@ -167,7 +167,7 @@ Kinds store_kinds(const Function& function, const Step& step) {
   return by_sgpr ? WideStoreBySgpr : WideStore;
 }
 
-Kinds vector_memory_kinds(const Function& function, const Step& step) {
+Kinds vector_memory_kinds(const Function& function, const DecodedInstruction& step) {
   const Shape& shape = step.shape();
   const bool is_image = shape.find(Field::Dmask) != nullptr;
   Kinds kinds = Vmem;
@@ -188,7 +188,7 @@ Kinds vector_memory_kinds(const Function& function, const Step& step) {
 
 }  // namespace
 
-Kinds kinds_of(const Function& function, const Step& step) {
+Kinds kinds_of(const Function& function, const DecodedInstruction& step) {
   const Shape& shape = step.shape();
   Kinds kinds = Any | kinds_by_opcode(step.opcode());
   for (const Access& access : function.accesses(step)) {
@@ -212,19 +212,19 @@ Kinds kinds_of(const Function& function, const Step& step) {
   return kinds;
 }
 
-std::optional<unsigned> hardware_register_read(const Step& step) {
+std::optional<unsigned> hardware_register_read(const DecodedInstruction& step) {
   constexpr BitField kId{0, 6};
   if (step.opcode() != Opcode::SGetregB32) return std::nullopt;
   return kId.get(step.instruction.get(Field::Simm16));
 }
 
-unsigned wait_states_of(const Target& target, const Step& step) {
+unsigned wait_states_of(const Target& target, const DecodedInstruction& step) {
   if (step.opcode() != Opcode::SNop) return 1;
   const unsigned limit = target.has(Feature::Gfx8) ? 16 : 8;
   return step.instruction.get(Field::Simm16) % limit + 1;
 }
 
-unsigned passes_of(const Step& step) {
+unsigned passes_of(const DecodedInstruction& step) {
   constexpr unsigned kFirstNarrowFormat = 2;  // After fp8 and bf8.
   const Shape& shape = step.shape();
   if (shape.passes == 0 || shape.find(Field::Src0)->size_rule != SizeRule::MatrixA) {
@@ -236,7 +236,7 @@ unsigned passes_of(const Step& step) {
   return widest >= kFirstNarrowFormat ? shape.passes / 2 : shape.passes;
 }
 
-unsigned unfinished_valus_allowed(const Step& step) {
+unsigned unfinished_valus_allowed(const DecodedInstruction& step) {
   return step.instruction.get(Field::WaitVdst) | step.instruction.get(Field::WaitVaVdst);
 }
 

@@ -90,18 +90,18 @@ constexpr Kinds operator|(Kinds left, Kinds right) {
 }
 constexpr Kinds operator|(Kind left, Kind right) { return Kinds(left) | Kinds(right); }
 
-Kinds kinds_of(const Function& function, const Step& step);
+Kinds kinds_of(const Function& function, const DecodedInstruction& step);
 
 /// The number of the register that an s_getreg_b32 reads; nothing for any other instruction.
-std::optional<unsigned> hardware_register_read(const Step& step);
+std::optional<unsigned> hardware_register_read(const DecodedInstruction& step);
 
 /// The wait states that an instruction provides, not counting stalls.
-unsigned wait_states_of(const Target& target, const Step& step);
+unsigned wait_states_of(const Target& target, const DecodedInstruction& step);
 
 /// Shape::passes, corrected for the formats that an f8f6f4 instruction is given.
-unsigned passes_of(const Step& step);
+unsigned passes_of(const DecodedInstruction& step);
 
 /// How many VALU instructions an LDS-direct load allows to be outstanding.
-unsigned unfinished_valus_allowed(const Step& step);
+unsigned unfinished_valus_allowed(const DecodedInstruction& step);
 
 }  // namespace wavesmith::analysis::hazard

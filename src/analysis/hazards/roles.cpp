@@ -10,11 +10,11 @@ Roles::Roles(const Function& function) : function_(function) {
   for (const Rule& rule : hazard::rules()) {
     if (!rule.scope.includes(function.target)) continue;
     rules_.push_back(&rule);
-    if (rule.primer != nullptr && primer_slot(rule) == primers_.size())
-      primers_.push_back(rule.primer);
+    if (rule.precondition != nullptr && precondition_slot(rule) == preconditions_.size())
+      preconditions_.push_back(rule.precondition);
   }
   indices_.reserve(function.steps.size());
-  for (const Step& step : function.steps) {
+  for (const DecodedInstruction& step : function.steps) {
     const Kinds kinds = kinds_of(function, step);
     const size_t index = std::ranges::find(distinct_, kinds, &Role::kinds) - distinct_.begin();
     if (index == distinct_.size()) with_victims_ |= distinct_.emplace_back(role_of(kinds)).victim;
@@ -37,8 +37,8 @@ Role Roles::role_of(Kinds kinds) const {
   return role;
 }
 
-size_t Roles::primer_slot(const Rule& rule) const {
-  return std::ranges::find(primers_, rule.primer) - primers_.begin();
+size_t Roles::precondition_slot(const Rule& rule) const {
+  return std::ranges::find(preconditions_, rule.precondition) - preconditions_.begin();
 }
 
 }  // namespace wavesmith::analysis::hazard

@@ -36,8 +36,8 @@ class Roles {
 
   const Function& function() const { return function_; }
   std::span<const Rule* const> rules() const { return rules_; }
-  std::span<const Primer* const> primers() const { return primers_; }
-  size_t primer_slot(const Rule& rule) const;
+  std::span<const Precondition* const> preconditions() const { return preconditions_; }
+  size_t precondition_slot(const Rule& rule) const;
 
   /// The rules that have a possible victim in this function. The rest can be skipped.
   RuleSet with_victims() const { return with_victims_; }
@@ -45,7 +45,7 @@ class Roles {
  private:
   const Function& function_;
   std::vector<const Rule*> rules_;
-  std::vector<const Primer*> primers_;
+  std::vector<const Precondition*> preconditions_;
   std::vector<Role> distinct_;     ///< A function has few combinations of kinds.
   std::vector<uint16_t> indices_;  ///< For each instruction, its index in `distinct_`.
   RuleSet with_victims_ = 0;

@@ -7,7 +7,7 @@
 namespace wavesmith::analysis::hazard {
 
 /// Targets that have `since` and lack `before`.
-struct Scope {
+struct TargetRange {
   Feature since;
   std::optional<Feature> before;
   bool (*condition)(const Target&) = nullptr;
@@ -19,7 +19,7 @@ struct Scope {
 };
 
 /// Selects some of an instruction's accesses. The default matches the instruction as a whole.
-struct Registers {
+struct AccessFilter {
   /// Bits of `fields` for the implicit registers.
   static constexpr uint64_t kImplicitVcc = uint64_t{1} << 62;
   static constexpr uint64_t kImplicitOthers = uint64_t{1} << 63;
@@ -32,7 +32,7 @@ struct Registers {
 
   constexpr bool empty() const { return first == end; }
 
-  constexpr Registers as(uint64_t only_fields) const {
+  constexpr AccessFilter as(uint64_t only_fields) const {
     return {first, end, read, written, only_fields};
   }
 
@@ -45,12 +45,12 @@ struct Registers {
 };
 
 /// The registers of s_setreg and s_getreg, numbered after all others.
-inline constexpr Registers kHardwareRegister = {reg::kCount, reg::kCount + 64};
+inline constexpr AccessFilter kHardwareRegister = {reg::kCount, reg::kCount + 64};
 
 /// Matches the instructions on one side of a hazard.
-struct Party {
+struct InstructionPattern {
   Kinds kinds;
-  Registers registers;
+  AccessFilter registers;
   Kinds except;
 
   bool may_be(Kinds instruction) const {
@@ -61,7 +61,7 @@ struct Party {
 };
 
 /// A trigger and a victim, as passed to a function that computes their distance.
-struct Encounter {
+struct HazardPair {
   const Function& function;
   Index trigger;
   Index victim;
@@ -82,7 +82,7 @@ struct Distance {
 
   /// For a distance that depends on the two instructions. It may also refine the trigger or
   /// register.
-  unsigned (*measure)(Encounter&) = nullptr;
+  unsigned (*measure)(HazardPair&) = nullptr;
 };
 
 /// What to insert before the victim.
@@ -105,15 +105,15 @@ constexpr bool is_wait(Remedy remedy) { return remedy >= Remedy::WaitStores; }
 
 /// The first instruction of a three-instruction hazard. It marks registers, and a trigger counts
 /// only on marked ones.
-struct Primer {
-  Party party;
+struct Precondition {
+  InstructionPattern pattern;
   Kinds ended_by;
   bool by_pairs = false;  ///< Marks the other half of an aligned pair too.
   bool used_up = false;   ///< A write clears the mark.
 };
 
 /// The evidence for a rule, from strongest to weakest.
-enum class Source : uint8_t {
+enum class Evidence : uint8_t {
   Documented,  ///< AMD's guide, or a hardware bug whose condition is published.
   Replay,      ///< Documented, but applies only with xnack on.
   Llvm,        ///< llc pads it; AMD's guide does not ask for that.
@@ -123,22 +123,23 @@ enum class Source : uint8_t {
 
 struct Rule {
   /// With xnack known to be on, a Replay rule counts as Documented.
-  Source source_on(const Target& target) const {
-    return source == Source::Replay && target.xnack == Setting::On ? Source::Documented : source;
+  Evidence source_on(const Target& target) const {
+    return source == Evidence::Replay && target.xnack == Setting::On ? Evidence::Documented
+                                                                     : source;
   }
 
   std::string_view name;  ///< Rows that differ only in detail share one.
-  Scope scope;
-  Party trigger;
-  Party victim;
+  TargetRange scope;
+  InstructionPattern trigger;
+  InstructionPattern victim;
   Distance distance;
   Remedy remedy = Remedy::Nops;
-  Kinds ended_by;     ///< Kinds that end the hazard, besides a wait that is its remedy.
-  Party released_by;  ///< Ends it too, for conditions that kinds alone cannot express.
-  const Primer* primer = nullptr;
+  Kinds ended_by;  ///< Kinds that end the hazard, besides a wait that is its remedy.
+  InstructionPattern released_by;  ///< Ends it too, for conditions that kinds alone cannot express.
+  const Precondition* precondition = nullptr;
   std::string_view note;  ///< Appended to the message.
 
-  Source source = Source::Documented;
+  Evidence source = Evidence::Documented;
 
   /// The hazard ends when SALU overwrites the registers, since the trigger's value is then dead.
   bool ends_if_replaced = false;

@@ -13,7 +13,7 @@ namespace {
 /// Most hazards expire within this many wait states, and so within as many instructions.
 constexpr unsigned kBriefDistance = 5;
 
-Access hardware_register(const Step& step, Kinds kinds) {
+Access hardware_register(const DecodedInstruction& step, Kinds kinds) {
   constexpr unsigned kTrapStatus = 3;
   const unsigned ids = kHardwareRegister.end - kHardwareRegister.first;
   const unsigned id =
@@ -22,7 +22,7 @@ Access hardware_register(const Step& step, Kinds kinds) {
 }
 
 /// An empty access matches every trigger.
-bool meets(const Pending& pending, const Access& access) {
+bool meets(const PendingTrigger& pending, const Access& access) {
   return access.count == 0 ||
          (access.first < pending.first + pending.count && pending.first < access.end());
 }
@@ -42,10 +42,11 @@ class Search {
     for (unsigned i = 0; i < roles.rules().size(); ++i) {
       const Rule& rule = *roles.rules()[i];
       const bool is_skipped = policy.skips && policy.skips(rule.name);
-      const Source source = rule.source_on(function_.target);
+      const Evidence source = rule.source_on(function_.target);
       if (source >= policy.firmest && source <= policy.weakest && !is_skipped)
         followed_ |= rule_bit(i);
-      if (rule.ends_if_replaced && policy.weakest < Source::Precaution) replaceable_ |= rule_bit(i);
+      if (rule.ends_if_replaced && policy.weakest < Evidence::Precaution)
+        replaceable_ |= rule_bit(i);
       if (rule.distance.unit == Unit::WaitStates && rule.distance.most <= kBriefDistance &&
           policy.lengths.empty())
         brief_ |= rule_bit(i);
@@ -72,7 +73,7 @@ class Search {
   const Rule& rule_at(unsigned index) const { return *roles_.rules()[index]; }
 
   template <typename Visit>
-  void for_each_access(Index step, const Registers& registers, Visit visit) const {
+  void for_each_access(Index step, const AccessFilter& registers, Visit visit) const {
     if (registers.empty()) return visit(Access{.count = 0});
     if (registers.first == kHardwareRegister.first) {
       return visit(hardware_register(function_.steps[step], roles_[step].kinds));
@@ -101,7 +102,7 @@ class Search {
   }
 
   void advance(Index index, const Block& block, State& state) const {
-    const Step& step = function_.steps[index];
+    const DecodedInstruction& step = function_.steps[index];
     const Role& its = roles_[index];
     if (step.shape().is(Trait::Calls)) {
       state = State();  // The callee's instructions are not known.
@@ -131,30 +132,30 @@ class Search {
 
   std::optional<Hazard> worst_hazard(Index step, const State& state) const {
     const auto gravity = [](const Hazard& hazard) {
-      return std::pair(hazard.rule->source != Source::Reported, hazard.missing());
+      return std::pair(hazard.rule->source != Evidence::Reported, hazard.missing());
     };
     const Role& its = roles_[step];
     std::optional<Hazard> worst;
-    for (const Pending& pending : state.pending()) {
+    for (const PendingTrigger& pending : state.pending()) {
       if ((its.victim & rule_bit(pending.rule)) == 0) continue;
       if (!policy_.lengths.empty() && pending.shortened_nop == kNoIndex) continue;
       const Rule& rule = rule_at(pending.rule);
       for_each_access(step, rule.victim.registers, [&](const Access& access) {
         if (!meets(pending, access)) return;
-        Encounter encounter{function_,
-                            pending.trigger,
-                            step,
-                            roles_[pending.trigger].kinds,
-                            its.kinds,
-                            {pending.first, pending.count},
-                            access,
-                            pending.elapsed,
-                            pending.transcendentals};
+        HazardPair hazard_pair{function_,
+                               pending.trigger,
+                               step,
+                               roles_[pending.trigger].kinds,
+                               its.kinds,
+                               {pending.first, pending.count},
+                               access,
+                               pending.elapsed,
+                               pending.transcendentals};
         const Distance& distance = rule.distance;
-        const unsigned needed = distance.measure ? distance.measure(encounter) : distance.most;
+        const unsigned needed = distance.measure ? distance.measure(hazard_pair) : distance.most;
         if (needed <= pending.elapsed) return;
-        const Hazard hazard{&rule,  encounter.trigger, step,   encounter.unsafe,
-                            access, pending.elapsed,   needed, pending.shortened_nop};
+        const Hazard hazard{&rule,  hazard_pair.trigger, step,   hazard_pair.unsafe,
+                            access, pending.elapsed,     needed, pending.shortened_nop};
         if (!worst || gravity(hazard) > gravity(*worst)) worst = hazard;
       });
     }
@@ -165,7 +166,7 @@ class Search {
   /// so it must not hide another rule's hazard.
   void mend(const Hazard& hazard, State& state) const {
     const Remedy remedy = hazard.rule->remedy;
-    if (hazard.rule->source == Source::Reported) {
+    if (hazard.rule->source == Evidence::Reported) {
       return state.end(
           rule_bit(std::ranges::find(roles_.rules(), hazard.rule) - roles_.rules().begin()));
     }
@@ -194,8 +195,8 @@ class Search {
   void trigger(Index step, unsigned index, uint8_t reach, State& state) const {
     const Rule& rule = rule_at(index);
     for_each_access(step, rule.trigger.registers, [&](const Access& access) {
-      if (rule.primer != nullptr &&
-          (state.marks[roles_.primer_slot(rule)] & marks_of(access)).none()) {
+      if (rule.precondition != nullptr &&
+          (state.marks[roles_.precondition_slot(rule)] & marks_of(access)).none()) {
         return;
       }
       state.add({step, access.first, access.count, static_cast<uint8_t>(index), rule.distance.unit,
@@ -204,25 +205,25 @@ class Search {
   }
 
   void end_marks(Kinds kinds, State& state) const {
-    for (size_t slot = 0; slot < roles_.primers().size(); ++slot) {
-      if (kinds.has(roles_.primers()[slot]->ended_by)) state.marks[slot].reset();
+    for (size_t slot = 0; slot < roles_.preconditions().size(); ++slot) {
+      if (kinds.has(roles_.preconditions()[slot]->ended_by)) state.marks[slot].reset();
     }
   }
 
   void mark(Index step, State& state) const {
     end_marks(roles_[step].kinds, state);
-    for (size_t slot = 0; slot < roles_.primers().size(); ++slot) {
-      const Primer& primer = *roles_.primers()[slot];
-      if (!primer.party.may_be(roles_[step].kinds)) continue;
-      for_each_access(step, primer.party.registers, [&](const Access& access) {
-        state.marks[slot] |= marks_of(access, primer.by_pairs);
+    for (size_t slot = 0; slot < roles_.preconditions().size(); ++slot) {
+      const Precondition& precondition = *roles_.preconditions()[slot];
+      if (!precondition.pattern.may_be(roles_[step].kinds)) continue;
+      for_each_access(step, precondition.pattern.registers, [&](const Access& access) {
+        state.marks[slot] |= marks_of(access, precondition.by_pairs);
       });
     }
   }
 
   void use_up_marks(Index step, State& state) const {
-    for (size_t slot = 0; slot < roles_.primers().size(); ++slot) {
-      if (!roles_.primers()[slot]->used_up) continue;
+    for (size_t slot = 0; slot < roles_.preconditions().size(); ++slot) {
+      if (!roles_.preconditions()[slot]->used_up) continue;
       for (const Access& access : function_.accesses(step)) {
         if (access.writes && reg::is_scalar(access.first)) state.marks[slot] &= ~marks_of(access);
       }

@@ -27,8 +27,8 @@ struct Hazard {
 
 /// Which rules a search follows, and how it counts.
 struct Policy {
-  Source firmest = Source::Documented;
-  Source weakest = Source::Reported;
+  Evidence firmest = Evidence::Documented;
+  Evidence weakest = Evidence::Reported;
   std::function<bool(std::string_view rule)> skips;
 
   /// llc counts an MFMA as one wait state even where it must wait for the one before.

@@ -15,7 +15,7 @@ bool adopt(Index& ours, Index theirs) {
   return true;
 }
 
-bool reads_vccz(const Step& step) {
+bool reads_vccz(const DecodedInstruction& step) {
   if (!step.shape().is(Trait::Salu)) return false;
   const Operation& operation = step.operation();
   return operation.action == Action::Branch && (operation.condition == Condition::VccZero ||
@@ -29,7 +29,7 @@ struct Vccz {
   }
 
   void advance(const Function& function, Index index) {
-    const Step& step = function.steps[index];
+    const DecodedInstruction& step = function.steps[index];
     if (step.shape().is(Trait::Calls)) *this = {};
     if (!function.target.has(Feature::Gfx8)) {
       const Kinds kinds = kinds_of(function, step);
@@ -56,7 +56,7 @@ Instructions refresh_vccz(const Function& function, Index cause) {
 }
 
 /// `half` is 0 for the low half of the scratch base, and 1 for the high.
-bool reads_scratch_base(const Step& step, unsigned half) {
+bool reads_scratch_base(const DecodedInstruction& step, unsigned half) {
   constexpr unsigned kLowRegister = 20;
   if (hardware_register_read(step) == kLowRegister + half) return true;
   return std::ranges::any_of(step.shape().positional(), [&](const Operand& operand) {
@@ -77,7 +77,7 @@ struct Forwarded {
   }
 
   void advance(const Function& function, Index index, Register number) {
-    const Step& step = function.steps[index];
+    const DecodedInstruction& step = function.steps[index];
     if (writes_left != 0) {
       const Kinds kinds = kinds_of(function, step);
       if (kinds.has(Kind::WritesScalar) && kinds.has(Kind::Salu | Kind::Valu)) --writes_left;

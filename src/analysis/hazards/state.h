@@ -12,7 +12,7 @@
 namespace wavesmith::analysis::hazard {
 
 /// Registers that a trigger has left unsafe under one rule.
-struct Pending {
+struct PendingTrigger {
   Index trigger;
   Register first;
   uint8_t count;  ///< Zero if the rule involves no register.
@@ -29,7 +29,7 @@ struct Pending {
   Index shortened_nop = kNoIndex;  ///< The last one since the trigger; see Policy::lengths.
 
   /// Keeps the worse of two paths. True if that changed anything.
-  bool join(const Pending& other) {
+  bool join(const PendingTrigger& other) {
     const uint8_t when_free =
         pipeline == other.pipeline ? std::min(elapsed_when_free, other.elapsed_when_free) : 0;
     const bool changed = other.elapsed < elapsed || when_free < elapsed_when_free;
@@ -38,12 +38,12 @@ struct Pending {
     return changed;
   }
 
-  bool same_place(const Pending& other) const {
+  bool same_place(const PendingTrigger& other) const {
     return first == other.first && count == other.count && rule == other.rule;
   }
 };
 
-/// The scalar registers that a Primer has marked. One that names no register marks them all.
+/// The scalar registers that a Precondition has marked. One that names no register marks them all.
 using Marks = std::bitset<reg::kScc>;
 
 /// Keeps only the nearest trigger for each rule and register range, so its size does not grow with
@@ -51,14 +51,14 @@ using Marks = std::bitset<reg::kScc>;
 class State {
  public:
   /// No target has more.
-  static constexpr size_t kPrimers = 2;
+  static constexpr size_t kPreconditions = 2;
 
-  std::span<const Pending> pending() const { return pending_; }
+  std::span<const PendingTrigger> pending() const { return pending_; }
   RuleSet rules() const { return rules_; }
 
-  void add(const Pending& fresh) {
+  void add(const PendingTrigger& fresh) {
     if ((rules_ & rule_bit(fresh.rule)) != 0) {
-      std::erase_if(pending_, [&](const Pending& old) { return old.same_place(fresh); });
+      std::erase_if(pending_, [&](const PendingTrigger& old) { return old.same_place(fresh); });
     }
     pending_.push_back(fresh);
     rules_ |= rule_bit(fresh.rule);
@@ -66,13 +66,14 @@ class State {
 
   void end(RuleSet ended) {
     if ((rules_ & ended) == 0) return;
-    std::erase_if(pending_, [&](const Pending& old) { return (ended & rule_bit(old.rule)) != 0; });
+    std::erase_if(pending_,
+                  [&](const PendingTrigger& old) { return (ended & rule_bit(old.rule)) != 0; });
     rules_ &= ~ended;
   }
 
   /// Drops these rules' triggers whose registers all lie within `written`.
   void replace(RuleSet replaced, const Access& written) {
-    std::erase_if(pending_, [&](const Pending& old) {
+    std::erase_if(pending_, [&](const PendingTrigger& old) {
       return (replaced & rule_bit(old.rule)) != 0 && old.first >= written.first &&
              old.first + old.count <= written.end();
     });
@@ -80,7 +81,7 @@ class State {
 
   void elapse(unsigned wait_states, unsigned valus, bool transcendental) {
     bool any_expired = false;
-    for (Pending& entry : pending_) {
+    for (PendingTrigger& entry : pending_) {
       if (entry.unit == Unit::Never) continue;
       const bool by_valus = entry.unit == Unit::Valus;
       entry.elapsed += by_valus ? valus : wait_states;
@@ -88,15 +89,16 @@ class State {
       any_expired |= entry.elapsed >= entry.reach;
     }
     if (!any_expired) return;
-    std::erase_if(pending_, [](const Pending& entry) { return entry.elapsed >= entry.reach; });
+    std::erase_if(pending_,
+                  [](const PendingTrigger& entry) { return entry.elapsed >= entry.reach; });
     rules_ = 0;
-    for (const Pending& entry : pending_) rules_ |= rule_bit(entry.rule);
+    for (const PendingTrigger& entry : pending_) rules_ |= rule_bit(entry.rule);
   }
 
   /// An MFMA stalls until the previous one has finished its passes. The stall counts only for that
   /// MFMA and earlier triggers: a later instruction may itself have been delayed.
   void wait_for(Pipeline pipeline) {
-    for (Pending& entry : pending_) {
+    for (PendingTrigger& entry : pending_) {
       if (entry.pipeline == pipeline)
         entry.elapsed = std::max(entry.elapsed, entry.elapsed_when_free);
     }
@@ -104,7 +106,7 @@ class State {
 
   /// Records that an MFMA has issued. Its first pass is already counted, as its wait state.
   void occupy(Pipeline pipeline, unsigned passes) {
-    for (Pending& entry : pending_) {
+    for (PendingTrigger& entry : pending_) {
       if (entry.unit != Unit::WaitStates) continue;
       entry.pipeline = pipeline;
       entry.elapsed_when_free = entry.elapsed + passes - 1;
@@ -112,15 +114,15 @@ class State {
   }
 
   void pass_shortened_nop(Index nop) {
-    for (Pending& entry : pending_) {
+    for (PendingTrigger& entry : pending_) {
       if (entry.unit == Unit::WaitStates) entry.shortened_nop = nop;
     }
   }
 
   bool join(const State& other) {
     bool changed = false;
-    for (const Pending& theirs : other.pending_) {
-      const auto ours = std::ranges::find_if(pending_, [&](const Pending& entry) {
+    for (const PendingTrigger& theirs : other.pending_) {
+      const auto ours = std::ranges::find_if(pending_, [&](const PendingTrigger& entry) {
         return entry.same_place(theirs) && entry.reach == theirs.reach &&
                entry.transcendentals == theirs.transcendentals;
       });
@@ -132,17 +134,17 @@ class State {
       }
     }
     rules_ |= other.rules_;
-    for (size_t i = 0; i < kPrimers; ++i) {
+    for (size_t i = 0; i < kPreconditions; ++i) {
       changed |= (other.marks[i] & ~marks[i]).any();
       marks[i] |= other.marks[i];
     }
     return changed;
   }
 
-  std::array<Marks, kPrimers> marks;
+  std::array<Marks, kPreconditions> marks;
 
  private:
-  std::vector<Pending> pending_;
+  std::vector<PendingTrigger> pending_;
   RuleSet rules_ = 0;
 };
 

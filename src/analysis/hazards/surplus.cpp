@@ -20,7 +20,7 @@ struct NopRun {
 };
 
 /// True if nops next to this instruction may serve a hazard outside the table or the function.
-bool has_unknown_hazards(const Step& step) {
+bool has_unknown_hazards(const DecodedInstruction& step) {
   if (step.shape().is(Trait::Calls) || (step.shape().is(Trait::Jumps) && step.target == kNoIndex))
     return true;
   if (step.operation().action != Action::Control) return false;
@@ -32,7 +32,7 @@ bool has_unknown_hazards(const Step& step) {
 /// True for the padding that .p2align puts before a loop header.
 bool is_alignment(const Function& function, NopRun run) {
   constexpr Address kLeastAlignment = 16;
-  const auto is_filler = [&](const Step& step) {
+  const auto is_filler = [&](const DecodedInstruction& step) {
     return wait_states_of(function.target, step) == 1;
   };
   return function.blocks[function.block_of(run.end)].first == run.end &&
@@ -44,9 +44,9 @@ bool must_stay_whole(const Roles& roles, NopRun run) {
   const Function& function = roles.function();
   if (run.end == function.steps.size() || is_alignment(function, run)) return true;
   if (run.first == 0) return function.code.is_callable;
-  const Step& after = function.steps[run.end];
+  const DecodedInstruction& after = function.steps[run.end];
   if (after.shape().is(Trait::Calls, Trait::Jumps) && has_unknown_hazards(after)) return true;
-  const Step& before = function.steps[run.first - 1];
+  const DecodedInstruction& before = function.steps[run.first - 1];
   const bool follows_export =
       function.target.has(Feature::Gfx11) &&
       (before.opcode() == Opcode::SSetprio || before.opcode() == Opcode::SWaitcntExpcnt);
@@ -75,7 +75,8 @@ std::vector<uint8_t> least_lengths(const Roles& roles) {
   };
   std::vector<uint8_t> lengths;
   lengths.reserve(function.steps.size());
-  for (const Step& step : function.steps) lengths.push_back(wait_states_of(function.target, step));
+  for (const DecodedInstruction& step : function.steps)
+    lengths.push_back(wait_states_of(function.target, step));
   for (NopRun run{0, 0}; run.first < lengths.size(); run.first = ++run.end) {
     while (is_nop(run.end)) ++run.end;
     if (run.first == run.end || must_stay_whole(roles, run)) continue;

@@ -25,20 +25,21 @@ bool has_modifiers(const Instruction& instruction) {
   });
 }
 
-std::optional<uint32_t> constant_of(const Function& function, const Step& step,
+std::optional<uint32_t> constant_of(const Function& function, const DecodedInstruction& step,
                                     const Operand& operand) {
   if (operand.kind != OperandKind::Register) return std::nullopt;
   const unsigned code = step.instruction.register_code(operand);
   if (code::is_inline_integer(code)) return inline_integer_value(code);
   if (!code::is_literal(code, *function.target.processor)) return std::nullopt;
   const auto stored = static_cast<uint32_t>(step.instruction.literal());
-  const Surroundings* file = function.code.surroundings;
+  const AddressResolver* file = function.code.resolver;
   if (file == nullptr) return stored;
   return file->literal(function.code.address + step.offset + step.shape().size, stored);
 }
 
 /// The high half of a literal depends on the processor and the type, and is left unknown.
-ValuePair constant_pair(const Function& function, const Step& step, const Operand& operand) {
+ValuePair constant_pair(const Function& function, const DecodedInstruction& step,
+                        const Operand& operand) {
   if (operand.field == Field::Simm16) {
     const uint32_t bits = operand.bits.get(step.instruction.bits);
     const bool is_signed = operand.is(OperandFlag::Signed, OperandFlag::EitherSign);
@@ -54,7 +55,8 @@ ValuePair constant_pair(const Function& function, const Step& step, const Operan
 /// Maps operands to the expression's result, flags and sources. Sources are in operand order.
 class OperandReader {
  public:
-  OperandReader(const Function& function, const Step& step, bool second, Arithmetic& arithmetic)
+  OperandReader(const Function& function, const DecodedInstruction& step, bool second,
+                Arithmetic& arithmetic)
       : function_(function),
         step_(step),
         second_(second),
@@ -109,7 +111,7 @@ class OperandReader {
   }
 
   const Function& function_;
-  const Step& step_;
+  const DecodedInstruction& step_;
   bool second_;
   Arithmetic& arithmetic_;
   const Operation& operation_;
@@ -118,12 +120,14 @@ class OperandReader {
 
 }  // namespace
 
-std::optional<uint32_t> constant_operand(const Function& function, const Step& step, Field field) {
+std::optional<uint32_t> constant_operand(const Function& function, const DecodedInstruction& step,
+                                         Field field) {
   const Operand* operand = step.shape().find(field);
   return operand == nullptr ? std::nullopt : constant_of(function, step, *operand);
 }
 
-std::optional<Arithmetic> Arithmetic::of(const Function& function, const Step& step, bool second) {
+std::optional<Arithmetic> Arithmetic::of(const Function& function, const DecodedInstruction& step,
+                                         bool second) {
   const Form& form = second ? *step.instruction.second : *step.instruction.form;
   const Operation& operation = operation_of(form.opcode);
   if (operation.action != Action::Compute || folding_of(operation).fold == nullptr ||

@@ -9,7 +9,8 @@
 namespace wavesmith::analysis {
 
 /// An inline integer, or a literal as it will be once linked.
-std::optional<uint32_t> constant_operand(const Function& function, const Step& step, Field field);
+std::optional<uint32_t> constant_operand(const Function& function, const DecodedInstruction& step,
+                                         Field field);
 
 /// The low dword, and the high one of a 64-bit value.
 using ValuePair = std::array<Value, 2>;
@@ -17,7 +18,7 @@ using ValuePair = std::array<Value, 2>;
 struct Arithmetic {
   /// Nothing unless the instruction, or that half of a dual one, computes on whole registers
   /// without modifiers.
-  static std::optional<Arithmetic> of(const Function& function, const Step& step,
+  static std::optional<Arithmetic> of(const Function& function, const DecodedInstruction& step,
                                       bool second = false);
 
   struct Source {

@@ -39,7 +39,7 @@ std::vector<uint64_t> samples_near(std::span<const Source> sources) {
 
 }  // namespace
 
-std::optional<BranchTest> BranchTest::of(const Function& function, const Step& step) {
+std::optional<BranchTest> BranchTest::of(const Function& function, const DecodedInstruction& step) {
   if (!step.shape().is(Trait::Salu) || step.operation().action != Action::Branch)
     return std::nullopt;
   const unsigned mask = function.target.wave32 ? 1 : 2;
@@ -72,7 +72,7 @@ void BranchFacts::forget(const Access& written) {
   std::erase_if(outcomes_, [&](const Outcome& outcome) { return outcome.test.reads(written); });
 }
 
-void BranchFacts::advance(const Function& function, const Step& step) {
+void BranchFacts::advance(const Function& function, const DecodedInstruction& step) {
   const bool is_scalar = step.shape().is(Trait::Salu);
   if (is_scalar &&
       (step.shape().is(Trait::Calls) || step.operation().is(Qualifier::RelativeDestination))) {

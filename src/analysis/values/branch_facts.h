@@ -8,7 +8,7 @@ namespace wavesmith::analysis {
 
 /// The registers that a conditional branch tests, and whether it is taken when they are zero.
 struct BranchTest {
-  static std::optional<BranchTest> of(const Function& function, const Step& step);
+  static std::optional<BranchTest> of(const Function& function, const DecodedInstruction& step);
 
   Register first;
   unsigned dwords;
@@ -17,7 +17,7 @@ struct BranchTest {
 
 class BranchFacts {
  public:
-  void advance(const Function& function, const Step& step);
+  void advance(const Function& function, const DecodedInstruction& step);
 
   /// Assumes that the tested registers are zero, or nonzero. False if that contradicts known facts.
   bool assume(const BranchTest& test, bool is_zero);

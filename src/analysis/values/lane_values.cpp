@@ -16,7 +16,7 @@ Value lane_value(const LaneRow* row, unsigned lane) {
                                                       : Value();
 }
 
-bool writes_anywhere(const Step& step) {
+bool writes_anywhere(const DecodedInstruction& step) {
   const Operation& operation = step.operation();
   return step.shape().is(Trait::Calls) || operation.is(Qualifier::RelativeDestination) ||
          (operation.action == Action::Control && operation.control == ControlKind::IndexOn);
@@ -24,7 +24,7 @@ bool writes_anywhere(const Step& step) {
 
 }  // namespace
 
-bool trace_values(const Function& function, const Step& step, RegisterSet& needed) {
+bool trace_values(const Function& function, const DecodedInstruction& step, RegisterSet& needed) {
   const bool is_scalar = step.shape().is(Trait::Salu);
   if (const auto test = is_scalar ? BranchTest::of(function, step) : std::nullopt) {
     needed.insert(test->first, test->dwords);
@@ -103,7 +103,7 @@ void LaneValues::set_row(Register number, const LaneRow& row) {
   known_.insert(number);
 }
 
-void LaneValues::forget_results(const Function& function, const Step& step) {
+void LaneValues::forget_results(const Function& function, const DecodedInstruction& step) {
   for (const Access& access : function.accesses(step)) {
     if (!access.writes || !known_.meets(access.first, access.count)) continue;
     known_.erase(access.first, access.count);
@@ -112,14 +112,14 @@ void LaneValues::forget_results(const Function& function, const Step& step) {
 }
 
 /// A quick filter that skips most vector instructions. AGPRs are assumed to hold no addresses.
-bool LaneValues::knows_sources(const Function& function, const Step& step) const {
+bool LaneValues::knows_sources(const Function& function, const DecodedInstruction& step) const {
   const auto serves = [this](const Access& access) {
     return !reg::is_agpr(access.first) && (!access.reads || known_.contains(access.first));
   };
   return std::ranges::all_of(function.accesses(step), serves);
 }
 
-void LaneValues::compute_scalar(const Function& function, const Step& step,
+void LaneValues::compute_scalar(const Function& function, const DecodedInstruction& step,
                                 const Arithmetic& arithmetic) {
   const std::optional<uint32_t> scc = scalar(reg::kScc);
   const auto [value, flag] =
@@ -189,7 +189,8 @@ LaneValues::VectorResults LaneValues::compute_lanes(const Arithmetic& arithmetic
 }
 
 /// Both halves of a dual instruction read their sources before either writes.
-void LaneValues::compute_vector(const Function& function, const Step& step, uint64_t exec) {
+void LaneValues::compute_vector(const Function& function, const DecodedInstruction& step,
+                                uint64_t exec) {
   std::vector<std::pair<Arithmetic, VectorResults>> halves;
   for (const bool second : {false, true}) {
     if (second && step.instruction.second == nullptr) break;
@@ -206,7 +207,8 @@ void LaneValues::compute_vector(const Function& function, const Step& step, uint
   }
 }
 
-void LaneValues::read_first_lane(const Function& function, const Step& step, uint64_t exec) {
+void LaneValues::read_first_lane(const Function& function, const DecodedInstruction& step,
+                                 uint64_t exec) {
   const std::span<const Access> accesses = function.accesses(step);
   const bool has_both =
       accesses.size() >= 2 && accesses[0].writes && reg::is_vector(accesses[1].first);
@@ -215,7 +217,7 @@ void LaneValues::read_first_lane(const Function& function, const Step& step, uin
              lane_value(row(accesses[1].first).get(), std::countr_zero(exec) % 64));
 }
 
-void LaneValues::advance(const Function& function, const Step& step) {
+void LaneValues::advance(const Function& function, const DecodedInstruction& step) {
   const Shape& shape = step.shape();
   if (!shape.is(Trait::Salu, Trait::Valu)) return forget_results(function, step);
   const Operation& operation = step.operation();

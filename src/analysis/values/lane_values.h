@@ -19,7 +19,7 @@ using SharedRow = std::shared_ptr<const LaneRow>;
 
 /// Backward transfer function for the registers whose values are needed. A branch condition always
 /// is. Returns false if LaneValues can skip the instruction.
-bool trace_values(const Function& function, const Step& step, RegisterSet& needed);
+bool trace_values(const Function& function, const DecodedInstruction& step, RegisterSet& needed);
 
 class LaneValues {
  public:
@@ -30,7 +30,7 @@ class LaneValues {
   LaneValues(unsigned lanes, const program::EntryState& entry, const std::array<uint64_t, 3>& size,
              unsigned wave);
 
-  void advance(const Function& function, const Step& step);
+  void advance(const Function& function, const DecodedInstruction& step);
 
   std::optional<uint32_t> scalar(Register number) const;
   std::optional<uint64_t> mask(Register first) const;
@@ -53,13 +53,14 @@ class LaneValues {
   void set_scalar(Register number, Value value);
   void set_mask(Register first, std::optional<uint64_t> bits);
   void set_row(Register number, const LaneRow& row);
-  void forget_results(const Function& function, const Step& step);
-  bool knows_sources(const Function& function, const Step& step) const;
-  void compute_scalar(const Function& function, const Step& step, const Arithmetic& arithmetic);
+  void forget_results(const Function& function, const DecodedInstruction& step);
+  bool knows_sources(const Function& function, const DecodedInstruction& step) const;
+  void compute_scalar(const Function& function, const DecodedInstruction& step,
+                      const Arithmetic& arithmetic);
   LaneRow row_of(const Arithmetic::Source& source, unsigned dword) const;
   VectorResults compute_lanes(const Arithmetic& arithmetic, uint64_t exec) const;
-  void compute_vector(const Function& function, const Step& step, uint64_t exec);
-  void read_first_lane(const Function& function, const Step& step, uint64_t exec);
+  void compute_vector(const Function& function, const DecodedInstruction& step, uint64_t exec);
+  void read_first_lane(const Function& function, const DecodedInstruction& step, uint64_t exec);
 
   unsigned lanes_;
   RegisterSet known_;

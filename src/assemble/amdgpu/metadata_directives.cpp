@@ -95,7 +95,7 @@ class YamlBlock {
   }
 
  private:
-  struct Line {
+  struct LineOrigin {
     size_t offset;
     const char* source;
   };
@@ -119,7 +119,7 @@ class YamlBlock {
   const char* locate(const char* where) const {
     if (where == nullptr || lines_.empty()) return opening_;
     const size_t offset = std::min<size_t>(where - text_.data(), text_.size() - 1);
-    const auto after = std::ranges::upper_bound(lines_, offset, {}, &Line::offset);
+    const auto after = std::ranges::upper_bound(lines_, offset, {}, &LineOrigin::offset);
     if (after == lines_.begin()) return opening_;
     return after[-1].source + (offset - after[-1].offset);
   }
@@ -127,7 +127,7 @@ class YamlBlock {
   Reporter& reporter_;
   const char* opening_;
   std::string text_;
-  std::vector<Line> lines_;
+  std::vector<LineOrigin> lines_;
 };
 
 struct HsaBlock {

@@ -6,7 +6,7 @@
 
 namespace wavesmith::assemble::functions {
 
-using lower::Outline;
+using lower::FunctionDeclaration;
 
 void Descriptions::state_descriptor(const Symbol& entry, const object::KernelDescriptor& descriptor,
                                     std::span<const LateValue> late) {
@@ -23,27 +23,27 @@ void Descriptions::state_hsa_metadata(const metadata::Document& document) {
 void Descriptions::state_pal_metadata(const metadata::PalMetadata& metadata) {
   if (as_.format().os != object::Os::Pal) return;
   states_counts_ |= !metadata.empty();
-  std::array<const Outline*, kConventionCount> stages{};
-  for (const Outline& outline : recording_.outlines) {
-    const auto stage = static_cast<size_t>(outline.convention);
+  std::array<const FunctionDeclaration*, kConventionCount> stages{};
+  for (const FunctionDeclaration& declaration : recording_.declarations) {
+    const auto stage = static_cast<size_t>(declaration.convention);
     if (stages[stage] != nullptr) {
       as_.reporter().warn(
-          outline.where,
+          declaration.where,
           strformat("a pipeline has one {} stage, so the metadata describes only '{}'",
-                    convention_name(outline.convention), stages[stage]->symbol->name));
+                    convention_name(declaration.convention), stages[stage]->symbol->name));
       continue;
     }
-    pal_functions_.push_back(&outline - recording_.outlines.data());
-    if (!is_shader(outline.convention)) continue;
-    stages[stage] = &outline;
-    stated_.input_sgprs[stage] = lower::stated_input_sgprs(metadata, outline.convention);
-    if (metadata.has_fixed_entry_symbols()) add_entry_symbol(outline);
+    pal_functions_.push_back(&declaration - recording_.declarations.data());
+    if (!is_shader(declaration.convention)) continue;
+    stages[stage] = &declaration;
+    stated_.input_sgprs[stage] = lower::stated_input_sgprs(metadata, declaration.convention);
+    if (metadata.has_fixed_entry_symbols()) add_entry_symbol(declaration);
   }
 }
 
 /// Gives a shader the second name by which PAL finds it, unless the source has defined that. It
 /// is weak, so that objects with the same stage can still be linked.
-void Descriptions::add_entry_symbol(const Outline& shader) {
+void Descriptions::add_entry_symbol(const FunctionDeclaration& shader) {
   const std::string_view name = metadata::usual_entry_point(lower::stage_of(shader.convention));
   const Symbol* known = as_.expressions().find(name);
   if (known != nullptr && known->is_defined()) return;
@@ -72,20 +72,21 @@ void Descriptions::lower_recording() {
   lower_module(as_, recording_, stated_, states_counts_, module_);
 }
 
-void Descriptions::add_descriptor(const Outline& outline, const lower::KernelPlan& kernel) {
-  object::KernelDescriptor descriptor(outline.target, as_.format().version);
+void Descriptions::add_descriptor(const FunctionDeclaration& declaration,
+                                  const lower::KernelPlan& kernel) {
+  object::KernelDescriptor descriptor(declaration.target, as_.format().version);
   for (const auto& [field, value] : kernel.fields) descriptor.set(field, value);
-  as_.run_directive(".pushsection .rodata", outline.where);
-  as_.run_directive(strformat(".balign {}", object::kDescriptorSize), outline.where);
-  emit_descriptor(as_, *outline.symbol, descriptor, outline.where);
-  as_.run_directive(".popsection", outline.where);
+  as_.run_directive(".pushsection .rodata", declaration.where);
+  as_.run_directive(strformat(".balign {}", object::kDescriptorSize), declaration.where);
+  emit_descriptor(as_, *declaration.symbol, descriptor, declaration.where);
+  as_.run_directive(".popsection", declaration.where);
 }
 
 void Descriptions::add_missing_blocks() {
-  for (const Outline& outline : recording_.outlines) {
-    const auto kernel = module_.kernels.find(outline.symbol->name);
+  for (const FunctionDeclaration& declaration : recording_.declarations) {
+    const auto kernel = module_.kernels.find(declaration.symbol->name);
     if (kernel == module_.kernels.end() || stated_.kernels[kernel->first].descriptor) continue;
-    as_.reporter().attempt(outline.where, [&] { add_descriptor(outline, kernel->second); });
+    as_.reporter().attempt(declaration.where, [&] { add_descriptor(declaration, kernel->second); });
   }
   if (states_hsa_metadata_ || module_.kernels.empty()) return;
   metadata::Document document;
@@ -109,7 +110,8 @@ void Descriptions::complete_hsa_metadata(metadata::Document& document) {
 
 void Descriptions::complete_pal_metadata(metadata::PalMetadata& metadata) {
   for (const size_t index : pal_functions_) {
-    describe_for_pal(metadata, recording_.outlines[index], module_.resources.of_functions[index]);
+    describe_for_pal(metadata, recording_.declarations[index],
+                     module_.resources.of_functions[index]);
   }
 }
 

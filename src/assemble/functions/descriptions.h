@@ -34,12 +34,13 @@ class Descriptions : public Lowering {
 
  private:
   void evaluate_late_fields();
-  void add_entry_symbol(const lower::Outline& shader);
-  void add_descriptor(const lower::Outline& outline, const lower::KernelPlan& kernel);
+  void add_entry_symbol(const lower::FunctionDeclaration& shader);
+  void add_descriptor(const lower::FunctionDeclaration& declaration,
+                      const lower::KernelPlan& kernel);
 
-  lower::Stated stated_;
+  lower::ModuleDeclarations stated_;
   std::map<std::string_view, std::vector<LateValue>> late_;  ///< By kernel.
-  std::vector<size_t> pal_functions_;                        ///< The outlines that PAL is told of.
+  std::vector<size_t> pal_functions_;  ///< The declarations that PAL is told of.
   bool states_counts_ = false;
   bool states_hsa_metadata_ = false;
   bool has_added_entries_ = false;

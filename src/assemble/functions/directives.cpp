@@ -12,17 +12,18 @@
 namespace wavesmith::assemble::functions {
 namespace {
 
-using lower::Outline;
+using lower::FunctionDeclaration;
 
 /// Source whose conditions test what its own functions come to may never agree with itself.
 constexpr unsigned kMostReadings = 32;
 
 struct OpenFunction {
-  OpenFunction(Assembler& assembler, Outline its_outline, const Forecast& forecast,
+  OpenFunction(Assembler& assembler, FunctionDeclaration its_declaration, const Forecast& forecast,
                std::set<std::string_view>& lds_symbols)
-      : outline(std::move(its_outline)), scope(assembler, outline, forecast, lds_symbols) {}
+      : declaration(std::move(its_declaration)),
+        scope(assembler, declaration, forecast, lds_symbols) {}
 
-  Outline outline;
+  FunctionDeclaration declaration;
   Scope scope;
   Output::Destination destination;
   Location start;
@@ -38,7 +39,8 @@ class Reading final : public Descriptions {
 
   void open(Cursor& cursor) {
     if (open_) {
-      fail("functions cannot nest, and '{}' has had no .end_function", open_->outline.symbol->name);
+      fail("functions cannot nest, and '{}' has had no .end_function",
+           open_->declaration.symbol->name);
     }
     is_skipping_ = true;
     const Target& target = as_.target();
@@ -50,14 +52,15 @@ class Reading final : public Descriptions {
            as_.output().current_section().name);
     }
     const char* name = cursor.position();
-    Outline outline{&as_.parse_symbol(cursor), as_.keep(as_.statement()), Convention::C, target};
-    if (outline.symbol->is_defined() || outline.symbol->name == ".") {
-      fail_at(name, "symbol '{}' is already defined", outline.symbol->name);
+    FunctionDeclaration declaration{&as_.parse_symbol(cursor), as_.keep(as_.statement()),
+                                    Convention::C, target};
+    if (declaration.symbol->is_defined() || declaration.symbol->name == ".") {
+      fail_at(name, "symbol '{}' is already defined", declaration.symbol->name);
     }
-    outline.has_absolute_calls = as_.format().os == object::Os::Pal;
+    declaration.has_absolute_calls = as_.format().os == object::Os::Pal;
     auto function =
-        std::make_unique<OpenFunction>(as_, std::move(outline), forecast_, lds_symbols_);
-    Reader(as_, function->outline, function->scope, cursor).read_heading();
+        std::make_unique<OpenFunction>(as_, std::move(declaration), forecast_, lds_symbols_);
+    Reader(as_, function->declaration, function->scope, cursor).read_heading();
     cursor.expect_end();
     is_skipping_ = false;
     begin(std::move(function));
@@ -69,11 +72,12 @@ class Reading final : public Descriptions {
     const std::unique_ptr<OpenFunction> function = leave();
     if (!is_in_section_of(*function)) recording_.discard_from(function->first_run);
     require_own_section(*function);
-    Outline& outline = recording_.outlines.emplace_back(std::move(function->outline));
+    FunctionDeclaration& declaration =
+        recording_.declarations.emplace_back(std::move(function->declaration));
     recording_.extents.push_back({function->start, as_.output().here()});
-    outline.end_where = as_.keep(as_.statement());
-    const size_t index = recording_.outlines.size() - 1;
-    const std::string_view name = outline.symbol->name;
+    declaration.end_where = as_.keep(as_.statement());
+    const size_t index = recording_.declarations.size() - 1;
+    const std::string_view name = declaration.symbol->name;
     as_.run_directive(strformat(".size {0}, .-{0}", symbol_text(name)), as_.statement());
     resource_symbols_.try_emplace(
         index, as_, name,
@@ -83,7 +87,7 @@ class Reading final : public Descriptions {
   /// Gives `read` a Reader, unless the function's first line had an error.
   template <typename Read>
   void read_within(Cursor& cursor, Read read) {
-    if (open_) return read(Reader(as_, open_->outline, open_->scope, cursor));
+    if (open_) return read(Reader(as_, open_->declaration, open_->scope, cursor));
     if (!is_skipping_) throw Error(kOnlyWithinFunction);
     cursor.take_rest();
   }
@@ -126,18 +130,19 @@ class Reading final : public Descriptions {
     if (open_) {
       const std::unique_ptr<OpenFunction> function = leave();
       recording_.discard_from(function->first_run);
-      as_.reporter().error(function->outline.where,
-                           strformat("'{}' has no .end_function", function->outline.symbol->name));
+      as_.reporter().error(
+          function->declaration.where,
+          strformat("'{}' has no .end_function", function->declaration.symbol->name));
     }
-    for (const Outline& outline : recording_.outlines) {
-      for (const Pseudo& pseudo : outline.pseudos) {
+    for (const FunctionDeclaration& declaration : recording_.declarations) {
+      for (const Pseudo& pseudo : declaration.pseudos) {
         if (pseudo.callee != nullptr) protect(*pseudo.callee, pseudo.where);
       }
     }
     report_unknown_names();
     lower_recording();
     revise_forecast();
-    if (recording_.outlines.empty()) return;
+    if (recording_.declarations.empty()) return;
     define_maxima(as_, module_.resources.maxima);
     add_missing_blocks();
   }
@@ -147,7 +152,7 @@ class Reading final : public Descriptions {
     if (++forecast_.readings < kMostReadings) return true;
     if (as_.reporter().error_count() == 0) {
       as_.reporter().error(
-          recording_.outlines.empty() ? nullptr : recording_.outlines.front().where,
+          recording_.declarations.empty() ? nullptr : recording_.declarations.front().where,
           "the source depends on the code that is generated for it, and never settles");
     }
     return false;
@@ -172,7 +177,7 @@ class Reading final : public Descriptions {
 
   void require_own_section(const OpenFunction& function) const {
     if (is_in_section_of(function)) return;
-    fail("'{}' began in another section or subsection", function.outline.symbol->name);
+    fail("'{}' began in another section or subsection", function.declaration.symbol->name);
   }
 
   /// The distance to a function can be settled at link time only if nothing may replace it.
@@ -187,26 +192,26 @@ class Reading final : public Descriptions {
   void begin(std::unique_ptr<OpenFunction> function) {
     constexpr unsigned kEntryAlignment = 8;
     constexpr unsigned kCodeAlignment = 2;
-    const Outline& outline = function->outline;
-    Symbol& symbol = *outline.symbol;
+    const FunctionDeclaration& declaration = function->declaration;
+    Symbol& symbol = *declaration.symbol;
     const std::string name = symbol_text(symbol.name);
     if (!symbol.has_binding && !symbol.is_temporary())
-      as_.run_directive(".globl " + name, outline.where);
-    protect(symbol, outline.where);
+      as_.run_directive(".globl " + name, declaration.where);
+    protect(symbol, declaration.where);
     as_.run_directive(
-        strformat(".p2align {}", outline.is_entry() ? kEntryAlignment : kCodeAlignment),
-        outline.where);
-    as_.run_directive(strformat(".type {},@function", name), outline.where);
+        strformat(".p2align {}", declaration.is_entry() ? kEntryAlignment : kCodeAlignment),
+        declaration.where);
+    as_.run_directive(strformat(".type {},@function", name), declaration.where);
     as_.define_label(symbol);
     function->destination = as_.output().destination();
     function->start = as_.output().here();
     function->first_run = recording_.runs().size();
     for (Extension* watcher : as_.watchers()) {
-      watcher->on_function(outline.where, symbol, outline.convention);
+      watcher->on_function(declaration.where, symbol, declaration.convention);
     }
     open_ = std::move(function);
     as_.set_names(&open_->scope);
-    add_pseudo({Pseudo::Kind::Enter, outline.where});
+    add_pseudo({Pseudo::Kind::Enter, declaration.where});
   }
 
   std::unique_ptr<OpenFunction> leave() {
@@ -215,20 +220,20 @@ class Reading final : public Descriptions {
   }
 
   void add_pseudo(const Pseudo& pseudo) {
-    Outline& outline = open_->outline;
+    FunctionDeclaration& declaration = open_->declaration;
     for (Extension* watcher : as_.watchers()) watcher->on_statement(pseudo.where);
-    recording_.add({.instruction = stand_in_for(outline, pseudo.kind),
+    recording_.add({.instruction = stand_in_for(declaration, pseudo.kind),
                     .where = pseudo.where,
-                    .detail = static_cast<Index>(outline.pseudos.size()),
+                    .detail = static_cast<Index>(declaration.pseudos.size()),
                     .origin = lower::Origin::Pseudo});
-    outline.pseudos.push_back(pseudo);
+    declaration.pseudos.push_back(pseudo);
   }
 
   void check_named(const lower::Item& item) const {
     require_own_section(*open_);
     for (const bool second : {false, true}) {
       const std::span<const Argument> arguments =
-          open_->outline.statements.operands(item.detail, second);
+          open_->declaration.statements.operands(item.detail, second);
       for (size_t i = 0; i < arguments.size(); ++i) {
         const Shape& shape = (second ? item.instruction.second : item.instruction.form)->shape();
         if (arguments[i].is_named() && shape.positional()[i].is(OperandFlag::Out)) {
@@ -242,7 +247,7 @@ class Reading final : public Descriptions {
     open_->scope.check_expression(*fixup.value, fixup.where);
     if (fixup.value->op == Operator::Symbol && fixup.value->specifier == Specifier::None) {
       unknown_names_.push_back(
-          {fixup.value->symbol, as_.keep(fixup.where), recording_.outlines.size()});
+          {fixup.value->symbol, as_.keep(fixup.where), recording_.declarations.size()});
     }
   }
 
@@ -253,13 +258,14 @@ class Reading final : public Descriptions {
     unsigned hints = 0;
     for (const auto& [symbol, where, function] : unknown_names_) {
       if (symbol->is_defined() || symbol->has_binding || symbol->unnamed ||
-          function >= recording_.outlines.size() || recording_.outlines[function].names.empty()) {
+          function >= recording_.declarations.size() ||
+          recording_.declarations[function].names.empty()) {
         continue;
       }
       NearestName nearest(symbol->name);
       bool is_declared_later = false;
       if (++hints <= kMostHints) {
-        for (const lower::Name& name : recording_.outlines[function].names.all()) {
+        for (const lower::Name& name : recording_.declarations[function].names.all()) {
           nearest.consider(name.text);
           is_declared_later |= name.text == symbol->name;
         }
@@ -288,9 +294,9 @@ class Reading final : public Descriptions {
       revise(forecast_.run_ends, recording_.run_ends());
     }
     if (as_.has_read_counts()) revise(forecast_.generated_counts, recording_.generated_counts());
-    for (const Outline& outline : recording_.outlines) {
-      for (const auto& [which, element] : outline.built_ins) {
-        const Symbol* symbol = as_.expressions().find(outline.names.name_of(element)->text);
+    for (const FunctionDeclaration& declaration : recording_.declarations) {
+      for (const auto& [which, element] : declaration.built_ins) {
+        const Symbol* symbol = as_.expressions().find(declaration.names.name_of(element)->text);
         if (symbol == nullptr || !(symbol->is_defined() || symbol->has_binding)) continue;
         was_misled_ |= forecast_.symbols.emplace(symbol->name).second;
       }

@@ -29,7 +29,7 @@ std::optional<uint64_t> offset_of_label(ExpressionContext& expressions, const Ex
 }
 
 Image::Image(Assembler& assembler, Recording& recording)
-    : as_(assembler), next_address_(kGap), first_plain_(recording.outlines.size()) {
+    : as_(assembler), next_address_(kGap), first_plain_(recording.declarations.size()) {
   for (Section& section : as_.output().sections()) {
     if ((section.flags & SHF_EXECINSTR) == 0 || !section.has_contents()) continue;
     Bytes bytes = as_.output().copy_contents(section);
@@ -42,18 +42,18 @@ Image::Image(Assembler& assembler, Recording& recording)
     const Location place{fixup.fragment, fixup.offset};
     if (is_code(place)) fixups_[address_of(place)] = {fixup.value, fixup.fragment->section};
   }
-  for (size_t index = 0; index < recording.outlines.size(); ++index) {
-    lower::Outline& outline = recording.outlines[index];
+  for (size_t index = 0; index < recording.declarations.size(); ++index) {
+    lower::FunctionDeclaration& declaration = recording.declarations[index];
     const auto [start, end] = recording.extents[index];
     const CodeSection& section = sections_.at(start.anchor->section);
     ranges_.push_back({{.bytes = section.between(address_of(start), address_of(end)),
                         .address = address_of(start),
-                        .is_kernel = outline.is_entry(),
-                        .surroundings = this,
-                        .is_callable = !outline.is_entry()},
-                       &outline.target,
-                       outline.symbol,
-                       &outline});
+                        .is_kernel = declaration.is_entry(),
+                        .resolver = this,
+                        .is_callable = !declaration.is_entry()},
+                       &declaration.target,
+                       declaration.symbol,
+                       &declaration});
   }
   if (as_.has_target()) add_plain_ranges(recording);
 }
@@ -66,8 +66,8 @@ Image::Starts Image::find_starts(const Recording& recording) const {
     if (symbol == nullptr || symbol->kind != Symbol::Kind::Label) return;
     if (const std::optional<Address> address = address_of(symbol)) starts[*address] = symbol;
   };
-  for (const lower::Outline& outline : recording.outlines) {
-    for (const lower::Pseudo& pseudo : outline.pseudos) add(pseudo.callee);
+  for (const lower::FunctionDeclaration& declaration : recording.declarations) {
+    for (const lower::Pseudo& pseudo : declaration.pseudos) add(pseudo.callee);
   }
   for (const Symbol* symbol : as_.expressions().symbols()) {
     if (symbol->type == STT_FUNC || symbol->type == elf::kSymbolTypeHsaKernel) add(symbol);
@@ -106,7 +106,7 @@ void Image::add_plain_ranges(const Recording& recording) {
       ranges_.push_back({{.bytes = section.between(start, end),
                           .address = start,
                           .is_kernel = is_kernel,
-                          .surroundings = this,
+                          .resolver = this,
                           .is_callable = name != nullptr && !is_kernel},
                          &as_.target(),
                          name});
@@ -127,7 +127,7 @@ void Image::check_size(const CodeRange& range) const {
   const uint64_t most = as_.options().limits.expansion / kGrowth;
   if (range.code.bytes.size() <= most) return;
   throw FatalError(
-      range.outline != nullptr ? range.outline->where : nullptr,
+      range.declaration != nullptr ? range.declaration->where : nullptr,
       strformat(
           "a function of over {} bytes is too large to analyse; --max-expansion raises the limit",
           most));

@@ -16,18 +16,18 @@ struct CodeRange {
   analysis::Code code;
   const Target* target;
   const Symbol* name = nullptr;
-  lower::Outline* outline = nullptr;
+  lower::FunctionDeclaration* declaration = nullptr;
 };
 
 /// Gives each section of code a range of addresses of its own. A gap that is not filled yet reads
 /// as zeros.
-class Image final : public analysis::Surroundings {
+class Image final : public analysis::AddressResolver {
  public:
   Image(Assembler& assembler, Recording& recording);
   Image(const Image&) = delete;
   Image& operator=(const Image&) = delete;
 
-  /// The outlines in their order, and then the plain code.
+  /// The declarations in their order, and then the plain code.
   std::span<const CodeRange> ranges() const { return ranges_; }
 
   /// Null if the address is in none.

@@ -8,7 +8,7 @@
 namespace wavesmith::assemble::functions {
 namespace {
 
-using analysis::Step;
+using analysis::DecodedInstruction;
 using lower::Item;
 using lower::Origin;
 
@@ -23,7 +23,7 @@ class RoutineBuilder {
 
   void add(const Run& run) {
     const uint32_t start = image_.address_of(run) - range_.code.address;
-    if (!read_data(start) && range_.outline != nullptr) {
+    if (!read_data(start) && range_.declaration != nullptr) {
       // What an instruction writes must be saved, so none may go unseen.
       reporter_.error(
           run.items.front().where,
@@ -45,10 +45,10 @@ class RoutineBuilder {
     items.reserve(steps_.size());
     std::vector<Index> item_of(steps_.size());
     const std::vector<bool> is_kept = find_kept_steps();
-    const char* where = range_.outline != nullptr ? range_.outline->where : nullptr;
+    const char* where = range_.declaration != nullptr ? range_.declaration->where : nullptr;
     for (Index index = 0; index < steps_.size(); ++index) {
       if (!is_kept[index]) continue;
-      const Step& step = steps_[index];
+      const DecodedInstruction& step = steps_[index];
       item_of[index] = items.size();
       Item& item = items.emplace_back(
           recorded_[index] != nullptr
@@ -91,7 +91,7 @@ class RoutineBuilder {
   std::vector<bool> find_kept_steps() const {
     constexpr unsigned kMostCopies = 64;
     std::vector<bool> is_target(steps_.size());
-    for (const Step& step : steps_) {
+    for (const DecodedInstruction& step : steps_) {
       if (step.target != kNoIndex) is_target[step.target] = true;
     }
     const auto repeats = [&](Index index) {
@@ -112,7 +112,7 @@ class RoutineBuilder {
   Image& image_;
   Reporter& reporter_;
   uint32_t offset_ = 0;
-  std::vector<Step> steps_;
+  std::vector<DecodedInstruction> steps_;
   std::vector<const Item*> recorded_;  ///< By step; null for data.
 };
 
@@ -130,7 +130,7 @@ Importer::Importer(Image& image, Recording& recording, Reporter& reporter)
 lower::Routine Importer::routine_of(const CodeRange& range) {
   image_.check_size(range);
   lower::Routine routine{*range.target, range.code.is_kernel, range.code.is_callable,
-                         range.outline};
+                         range.declaration};
   RoutineBuilder builder(range, image_, reporter_);
   for (auto run = std::ranges::lower_bound(runs_, std::pair(range.code.address, Index{0}));
        run != runs_.end() && range.contains(run->first); ++run) {

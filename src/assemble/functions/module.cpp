@@ -9,7 +9,7 @@
 namespace wavesmith::assemble::functions {
 namespace {
 
-using lower::Outline;
+using lower::FunctionDeclaration;
 
 class ReporterMessages final : public lower::Messages {
  public:
@@ -29,7 +29,7 @@ class ReporterMessages final : public lower::Messages {
 
 class ModuleBuilder {
  public:
-  ModuleBuilder(Assembler& assembler, Recording& recording, const lower::Stated& stated,
+  ModuleBuilder(Assembler& assembler, Recording& recording, const lower::ModuleDeclarations& stated,
                 bool states_counts, Module& module)
       : as_(assembler),
         recording_(recording),
@@ -41,7 +41,7 @@ class ModuleBuilder {
 
   void run() {
     import_functions();
-    lowered_ = lower_functions(recording_.outlines, module_.functions, stated_, context_);
+    lowered_ = lower_functions(recording_.declarations, module_.functions, stated_, context_);
     for (lower::Routine& routine : module_.functions) recording_.follow(routine);
     if (as_.options().relax_branches) {
       const auto limit = [this](const CodeRange& range) { return sgpr_limit(range); };
@@ -54,16 +54,16 @@ class ModuleBuilder {
     module_.resources = count_resources(as_, image, lowered_);
     for (size_t index = 0; index < lowered_.size(); ++index) {
       if (lowered_[index].has_failed) continue;
-      as_.reporter().attempt(recording_.outlines[index].where, [&] { describe(index); });
+      as_.reporter().attempt(recording_.declarations[index].where, [&] { describe(index); });
     }
   }
 
  private:
   void import_functions() {
-    if (recording_.outlines.empty()) return;
+    if (recording_.declarations.empty()) return;
     Image image(as_, recording_);
     Importer importer(image, recording_, as_.reporter());
-    for (const CodeRange& range : image.ranges().first(recording_.outlines.size())) {
+    for (const CodeRange& range : image.ranges().first(recording_.declarations.size())) {
       module_.functions.push_back(importer.routine_of(range));
     }
   }
@@ -82,20 +82,20 @@ class ModuleBuilder {
   }
 
   void describe(size_t index) {
-    const Outline& outline = recording_.outlines[index];
+    const FunctionDeclaration& declaration = recording_.declarations[index];
     const Resources& resources = module_.resources.of_functions[index];
     if (const std::optional<lower::KernelInputs>& inputs = lowered_[index].inputs) {
-      const lower::StatedKernel& stated = stated_of(outline.symbol);
+      const lower::StatedKernel& stated = stated_of(declaration.symbol);
       lower::KernelPlan kernel =
-          describe_kernel(outline, stated_.version, stated, *inputs, resources);
-      check_workgroup_size(outline, stated, kernel);
-      module_.kernels.emplace(outline.symbol->name, std::move(kernel));
+          describe_kernel(declaration, stated_.version, stated, *inputs, resources);
+      check_workgroup_size(declaration, stated, kernel);
+      module_.kernels.emplace(declaration.symbol->name, std::move(kernel));
     }
-    if (outline.is_entry()) check_stack(outline, resources);
+    if (declaration.is_entry()) check_stack(declaration, resources);
     check_vgprs(module_.functions[index], resources);
   }
 
-  static void check_stack(const Outline& entry, const Resources& resources) {
+  static void check_stack(const FunctionDeclaration& entry, const Resources& resources) {
     const uint32_t most = abi::scratch_of(entry.target).largest_stack;
     if (resources.stack_bytes <= most) return;
     fail("with its callees '{}' needs {} bytes of stack, but a lane of {} can have only {}",
@@ -110,34 +110,35 @@ class ModuleBuilder {
     fail(
         "with its numbered registers, its frame and its callees '{}' needs {} VGPRs, and {} only "
         "{}",
-        routine.outline->symbol->name, count, limit->reason, limit->count);
+        routine.declaration->symbol->name, count, limit->reason, limit->count);
   }
 
-  void check_workgroup_size(const Outline& outline, const lower::StatedKernel& stated,
-                            const lower::KernelPlan& kernel) {
+  void check_workgroup_size(const FunctionDeclaration& declaration,
+                            const lower::StatedKernel& stated, const lower::KernelPlan& kernel) {
     if (!stated.metadata || stated.metadata->workgroup_size <= kernel.largest_workgroup) return;
     as_.reporter().warn(
-        outline.where,
+        declaration.where,
         strformat("the metadata gives '{}' workgroups of {} work-items, but with its registers "
                   "only {} can be launched",
-                  outline.symbol->name, stated.metadata->workgroup_size, kernel.largest_workgroup));
+                  declaration.symbol->name, stated.metadata->workgroup_size,
+                  kernel.largest_workgroup));
   }
 
   Assembler& as_;
   Recording& recording_;
-  const lower::Stated& stated_;
+  const lower::ModuleDeclarations& stated_;
   const lower::StatedKernel nothing_stated_;
   bool states_counts_;
   Module& module_;
   ReporterMessages messages_;
   lower::Context context_;
-  std::vector<lower::Lowered> lowered_;
+  std::vector<lower::LoweredFunction> lowered_;
 };
 
 }  // namespace
 
-void lower_module(Assembler& assembler, Recording& recording, const lower::Stated& stated,
-                  bool states_counts, Module& module) {
+void lower_module(Assembler& assembler, Recording& recording,
+                  const lower::ModuleDeclarations& stated, bool states_counts, Module& module) {
   ModuleBuilder(assembler, recording, stated, states_counts, module).run();
 }
 

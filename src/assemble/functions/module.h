@@ -16,7 +16,7 @@ struct Module {
 };
 
 /// `states_counts` is true if some descriptor or metadata says how many registers there are.
-void lower_module(Assembler& assembler, Recording& recording, const lower::Stated& stated,
-                  bool states_counts, Module& module);
+void lower_module(Assembler& assembler, Recording& recording,
+                  const lower::ModuleDeclarations& stated, bool states_counts, Module& module);
 
 }  // namespace wavesmith::assemble::functions

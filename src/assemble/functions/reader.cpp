@@ -43,12 +43,12 @@ std::optional<Kind> find_pseudo_instruction(std::string_view word) {
 }
 
 uint32_t Reader::number(std::string_view what, int64_t least, int64_t most) {
-  const OperandReader reader{outline_.target, as_.expressions(), cursor_};
+  const OperandReader reader{declaration_.target, as_.expressions(), cursor_};
   return static_cast<uint32_t>(reader.integer(least, most, what));
 }
 
 uint32_t Reader::bytes(std::string_view what, int64_t least) {
-  return number(what, least, abi::scratch_of(outline_.target).largest_stack);
+  return number(what, least, abi::scratch_of(declaration_.target).largest_stack);
 }
 
 uint32_t Reader::optional_alignment(uint32_t otherwise, uint32_t most) {
@@ -62,7 +62,8 @@ uint32_t Reader::optional_alignment(uint32_t otherwise, uint32_t most) {
 }
 
 uint32_t Reader::stack_alignment() {
-  return std::max(optional_alignment(kWord, abi::scratch_of(outline_.target).largest_stack), kWord);
+  return std::max(optional_alignment(kWord, abi::scratch_of(declaration_.target).largest_stack),
+                  kWord);
 }
 
 Convention Reader::convention() {
@@ -77,11 +78,11 @@ Convention Reader::convention() {
 
 void Reader::check_format(const char* where) const {
   const object::Format& format = as_.format();
-  if (is_shader(outline_.convention) && format.os != object::Os::Pal) {
+  if (is_shader(declaration_.convention) && format.os != object::Os::Pal) {
     fail_at(where, "a shader stage needs the amdpal triple, but the output is for {}",
             format.triple());
   }
-  if (outline_.convention == Convention::Kernel &&
+  if (declaration_.convention == Convention::Kernel &&
       (format.os != object::Os::Hsa || format.is_hsa_up_to(2))) {
     fail_at(where, "a kernel needs the amdhsa triple, and code object v3 or later");
   }
@@ -90,13 +91,13 @@ void Reader::check_format(const char* where) const {
 void Reader::read_heading() {
   cursor_.expect(',');
   const char* where = cursor_.position();
-  outline_.convention = convention();
+  declaration_.convention = convention();
   check_format(where);
   while (cursor_.accept(',')) read_option();
 }
 
 void Reader::read_option() {
-  const Processor& processor = *outline_.target.processor;
+  const Processor& processor = *declaration_.target.processor;
   const char* where = cursor_.position();
   const auto accept_option = [this](std::string_view name) {
     if (!cursor_.accept_word(name)) return false;
@@ -104,18 +105,20 @@ void Reader::read_option() {
     return true;
   };
   if (accept_option("lds_size")) {
-    outline_.lds_bytes = number("lds_size", 0, processor.lds_bytes);
+    declaration_.lds_bytes = number("lds_size", 0, processor.lds_bytes);
   } else if (accept_option("input_sgprs")) {
-    if (!is_shader(outline_.convention)) fail_at(where, "only a shader stage takes input_sgprs");
-    outline_.input_sgprs = number("input_sgprs", 1, processor.sgprs - 1);
+    if (!is_shader(declaration_.convention))
+      fail_at(where, "only a shader stage takes input_sgprs");
+    declaration_.input_sgprs = number("input_sgprs", 1, processor.sgprs - 1);
   } else if (accept_option("group_size")) {
-    if (outline_.convention != Convention::Kernel) fail_at(where, "only a kernel takes group_size");
-    outline_.group_size = number("group_size", 1, object::kLargestWorkgroup);
+    if (declaration_.convention != Convention::Kernel)
+      fail_at(where, "only a kernel takes group_size");
+    declaration_.group_size = number("group_size", 1, object::kLargestWorkgroup);
   } else if (accept_option("max_vgprs")) {
-    outline_.max_vgprs = number("max_vgprs", 1, reg::kAgpr - reg::kVgpr);
+    declaration_.max_vgprs = number("max_vgprs", 1, reg::kAgpr - reg::kVgpr);
   } else if (accept_option("waits")) {
-    outline_.has_auto_waits = cursor_.accept_word("auto");
-    if (!outline_.has_auto_waits && !cursor_.accept_word("manual")) {
+    declaration_.has_auto_waits = cursor_.accept_word("auto");
+    if (!declaration_.has_auto_waits && !cursor_.accept_word("manual")) {
       fail_at(cursor_.position(), "expected auto or manual");
     }
   } else {
@@ -125,7 +128,7 @@ void Reader::read_option() {
 }
 
 void Reader::read_registers(lower::RegisterFile file) {
-  const Processor& processor = *outline_.target.processor;
+  const Processor& processor = *declaration_.target.processor;
   const unsigned most = file_size(processor, file);
   if (most == 0) fail("{} has no {}s", processor.name(), file_name(file));
   do {
@@ -140,20 +143,20 @@ void Reader::read_registers(lower::RegisterFile file) {
               name);
     }
     as_.sources().budget().charge(cost::kRow * count);
-    const Index first = outline_.names.add_tuple(file, count);
-    scope_.bind(outline_.names.add_name({name, name.data(), first, count}));
+    const Index first = declaration_.names.add_tuple(file, count);
+    scope_.bind(declaration_.names.add_name({name, name.data(), first, count}));
   } while (cursor_.accept(','));
 }
 
 void Reader::read_argument() {
-  if (outline_.convention != Convention::Kernel) {
+  if (declaration_.convention != Convention::Kernel) {
     fail("only a kernel has .argument; a function finds its arguments from v0 on");
   }
   const std::string_view name = scope_.read_new_name(cursor_);
-  if (std::ranges::count(outline_.arguments, name, &lower::KernelArgument::name) != 0) {
+  if (std::ranges::count(declaration_.arguments, name, &lower::KernelArgument::name) != 0) {
     fail_at(name.data(), "this kernel already has an argument called '{}'", name);
   }
-  if (outline_.arguments.size() == kMostArguments) {
+  if (declaration_.arguments.size() == kMostArguments) {
     fail("a kernel can declare at most {} arguments", kMostArguments);
   }
   cursor_.expect(',');
@@ -166,31 +169,31 @@ void Reader::read_argument() {
     }
     fail_at(where, "expected the argument's type: {}", names);
   }
-  scope_.bind(add_argument(outline_, name, *type));
+  scope_.bind(add_argument(declaration_, name, *type));
 }
 
 void Reader::read_lds() {
   constexpr uint32_t kWidestAccess = 16;
-  if (!outline_.is_entry()) {
+  if (!declaration_.is_entry()) {
     fail("only a kernel or a shader has .lds; a function can use the names that they define");
   }
-  const uint32_t most = outline_.target.processor->lds_bytes;
+  const uint32_t most = declaration_.target.processor->lds_bytes;
   const std::string_view name = scope_.read_new_name(cursor_);
   cursor_.expect(',');
   const char* where = cursor_.position();
   const uint32_t size = number("the size in LDS", 0, most);
-  const uint64_t offset = align_up(outline_.lds_bytes, optional_alignment(kWidestAccess, most));
+  const uint64_t offset = align_up(declaration_.lds_bytes, optional_alignment(kWidestAccess, most));
   if (offset + size > most) {
     fail_at(where, "with this, '{}' needs {} bytes of LDS, and {} has only {}",
-            outline_.symbol->name, offset + size, outline_.target.processor->name(), most);
+            declaration_.symbol->name, offset + size, declaration_.target.processor->name(), most);
   }
   scope_.declare_lds(name, offset);
-  outline_.lds_bytes = offset + size;
+  declaration_.lds_bytes = offset + size;
 }
 
-Registers Reader::accept_registers() {
+RegisterRange Reader::accept_registers() {
   const char* where = cursor_.position();
-  const OperandReader reader{outline_.target, as_.expressions(), cursor_, &scope_};
+  const OperandReader reader{declaration_.target, as_.expressions(), cursor_, &scope_};
   RegisterCounts counts;
   Argument argument{.where = where};
   if (!RegisterParser(reader, counts).accept(argument)) return {};
@@ -198,7 +201,7 @@ Registers Reader::accept_registers() {
   if (argument.half != Half::Whole) fail_at(where, "expected whole registers, not a half");
   if (argument.is_named()) {
     const Index element = lower::element_of(argument);
-    return {first_register(outline_.names.tuple_of(element).file), argument.dwords, element};
+    return {first_register(declaration_.names.tuple_of(element).file), argument.dwords, element};
   }
   if (code::is_vector(code)) {
     if (code::vector_number(code) + argument.dwords > code::kVectorCount) {
@@ -218,7 +221,7 @@ void Reader::read_object(FrameObject::Kind kind) {
   if (scope_.objects.contains(name)) {
     fail_at(where, "this function's frame already has '{}'", name);
   }
-  if (kind == FrameObject::Kind::Incoming && outline_.is_entry()) {
+  if (kind == FrameObject::Kind::Incoming && declaration_.is_entry()) {
     fail("nothing calls a kernel or a shader, so it has no arguments on the stack");
   }
   FrameObject object{kind};
@@ -231,36 +234,36 @@ void Reader::read_object(FrameObject::Kind kind) {
   }
   object.size = static_cast<uint32_t>(align_up(bytes("the size", 1), kWord));
   if (kind == FrameObject::Kind::Local) object.alignment = stack_alignment();
-  scope_.objects.emplace(name, outline_.objects.size());
-  outline_.objects.push_back(object);
+  scope_.objects.emplace(name, declaration_.objects.size());
+  declaration_.objects.push_back(object);
 }
 
 void Reader::read_clobbers() {
   do {
     const char* where = cursor_.position();
-    const Registers registers = accept_registers();
+    const RegisterRange registers = accept_registers();
     if (!registers || registers.element != lower::kNoIndex) {
       fail_at(where, "expected numbered registers, such as v[8:39]");
     }
-    outline_.clobbers.insert(registers.first, registers.count);
+    declaration_.clobbers.insert(registers.first, registers.count);
   } while (cursor_.accept(','));
 }
 
-Registers Reader::data_registers() {
+RegisterRange Reader::data_registers() {
   const char* where = cursor_.position();
-  const Registers data = accept_registers();
+  const RegisterRange data = accept_registers();
   if (!reg::is_vector(data.first) || data.count > kMostMoved) {
     fail_at(where, "expected 1 to {} vector registers", kMostMoved);
   }
-  if (reg::is_agpr(data.first) && !outline_.target.has(Feature::Gfx90a)) {
-    fail_at(where, "{} cannot move AGPRs to or from memory", outline_.target.processor->name());
+  if (reg::is_agpr(data.first) && !declaration_.target.has(Feature::Gfx90a)) {
+    fail_at(where, "{} cannot move AGPRs to or from memory", declaration_.target.processor->name());
   }
   return data;
 }
 
-Registers Reader::result_register() {
+RegisterRange Reader::result_register() {
   const char* where = cursor_.position();
-  const Registers result = accept_registers();
+  const RegisterRange result = accept_registers();
   if (result.count != 1 || reg::is_agpr(result.first)) {
     fail_at(where, "expected one VGPR or SGPR, for the address");
   }
@@ -295,9 +298,9 @@ void Reader::check_place(const Pseudo& pseudo, const char* where) const {
   }
   const uint32_t end = pseudo.bytes + moved;
   if (pseudo.source) {
-    const uint32_t reach = abi::scratch_of(outline_.target).largest_offset + 1;
+    const uint32_t reach = abi::scratch_of(declaration_.target).largest_offset + 1;
     if (end > reach) fail_at(where, "an access can end at most {} bytes past a VGPR", reach);
-  } else if (const uint32_t size = outline_.objects[pseudo.object].size; end > size) {
+  } else if (const uint32_t size = declaration_.objects[pseudo.object].size; end > size) {
     fail_at(where, "this reaches {} bytes into an object that has {}", end, size);
   }
 }

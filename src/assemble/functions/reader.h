@@ -8,15 +8,16 @@ namespace wavesmith::assemble::functions {
 
 using lower::FrameObject;
 using lower::Pseudo;
-using lower::Registers;
+using lower::RegisterRange;
 
 /// In any letter case.
 std::optional<Pseudo::Kind> find_pseudo_instruction(std::string_view word);
 
 class Reader {
  public:
-  Reader(Assembler& assembler, lower::Outline& outline, Scope& scope, Cursor& cursor)
-      : as_(assembler), outline_(outline), scope_(scope), cursor_(cursor) {}
+  Reader(Assembler& assembler, lower::FunctionDeclaration& declaration, Scope& scope,
+         Cursor& cursor)
+      : as_(assembler), declaration_(declaration), scope_(scope), cursor_(cursor) {}
 
   /// What follows the name in .function.
   void read_heading();
@@ -36,16 +37,16 @@ class Reader {
   Convention convention();
   void check_format(const char* where) const;
   void read_option();
-  Registers accept_registers();
-  Registers data_registers();
-  Registers result_register();
+  RegisterRange accept_registers();
+  RegisterRange data_registers();
+  RegisterRange result_register();
   void read_place(Pseudo& pseudo);
   void check_place(const Pseudo& pseudo, const char* where) const;
   void read_size(Pseudo& pseudo);
   void read_callee(Pseudo& pseudo);
 
   Assembler& as_;
-  lower::Outline& outline_;
+  lower::FunctionDeclaration& declaration_;
   Scope& scope_;
   Cursor& cursor_;
 };

@@ -70,9 +70,10 @@ void Recording::lay_out() {
 }
 
 void Recording::emit(const Run& run) {
-  const lower::Outline* outline = run.routine != nullptr ? run.routine->outline : nullptr;
+  const lower::FunctionDeclaration* declaration =
+      run.routine != nullptr ? run.routine->declaration : nullptr;
   const bool shows_names =
-      outline != nullptr && (as_.listing() != nullptr || !as_.watchers().empty());
+      declaration != nullptr && (as_.listing() != nullptr || !as_.watchers().empty());
   as_.output().enter_gap(run.gap);
   for (const Item& item : run.items) {
     ParsedInstruction parsed{item.instruction, item.fixup};
@@ -82,7 +83,7 @@ void Recording::emit(const Run& run) {
       for (Extension* watcher : as_.watchers()) watcher->on_call(callee);
     }
     as_.emit_lowered(run.target, item.where, parsed,
-                     shows_names ? names_in(*outline, item) : lower::PlacedNames());
+                     shows_names ? names_in(*declaration, item) : lower::PlacedNames());
     if (item.label_after == nullptr) continue;
     as_.reporter().attempt(item.where, [&] { as_.define_label(*item.label_after, item.where); });
   }

@@ -59,8 +59,8 @@ class Recording {
   std::vector<uint64_t> run_ends() const;
   std::vector<RegisterCounts> generated_counts() const;
 
-  std::vector<lower::Outline> outlines;
-  std::vector<Extent> extents;  ///< For each outline.
+  std::vector<lower::FunctionDeclaration> declarations;
+  std::vector<Extent> extents;  ///< For each declaration.
 
  private:
   bool continues_last_run() const;

@@ -47,7 +47,7 @@ std::optional<Resources> stated_resources(ExpressionContext& expressions, std::s
   return stated;
 }
 
-void raise(analysis::Peak& peak, int64_t count) {
+void raise(analysis::RegisterPeak& peak, int64_t count) {
   peak.count = std::max(peak.count, static_cast<uint32_t>(count));
 }
 
@@ -81,20 +81,21 @@ Resources resources_of(const Usage& usage, const Target& target) {
 }
 
 /// Where the source knows better than the analysis of its code does.
-void correct(OwnUsage& own, const lower::Outline& outline, const lower::Lowered& lowered) {
+void correct(OwnUsage& own, const lower::FunctionDeclaration& declaration,
+             const lower::LoweredFunction& lowered) {
   const auto past_last = [&](Register first, Register end) {
-    while (end > first && !outline.clobbers.contains(end - 1)) --end;
+    while (end > first && !declaration.clobbers.contains(end - 1)) --end;
     return end - first;
   };
   Usage& usage = own.usage;
-  raise(usage.sgprs, past_last(0, outline.target.processor->sgprs));
+  raise(usage.sgprs, past_last(0, declaration.target.processor->sgprs));
   raise(usage.vgprs, past_last(reg::kVgpr, reg::kVgpr + code::kVectorCount));
   raise(usage.agprs, past_last(reg::kAgpr, reg::kCount));
   own.frame_bytes = lowered.frame_bytes;
   usage.stack_bytes = lowered.frame_bytes + lowered.outgoing_bytes;
   usage.dynamic_stack = lowered.is_dynamic || lowered.body.dynamic_by_hand;
-  usage.lds_bytes = outline.lds_bytes;
-  usage.indirect_call |= std::ranges::any_of(outline.pseudos, [](const Pseudo& pseudo) {
+  usage.lds_bytes = declaration.lds_bytes;
+  usage.indirect_call |= std::ranges::any_of(declaration.pseudos, [](const Pseudo& pseudo) {
     return pseudo.kind == Pseudo::Kind::Call && pseudo.source;
   });
 }
@@ -103,8 +104,8 @@ std::vector<OwnUsage> foreign_callees(ExpressionContext& expressions, Image& ima
   std::vector<OwnUsage> callees;
   std::set<const Symbol*> seen;
   for (const CodeRange& range : image.ranges()) {
-    if (range.outline == nullptr) continue;
-    for (const Pseudo& pseudo : range.outline->pseudos) {
+    if (range.declaration == nullptr) continue;
+    for (const Pseudo& pseudo : range.declaration->pseudos) {
       const Symbol* callee = pseudo.callee;
       if (callee == nullptr || callee->is_defined() || !seen.insert(callee).second) continue;
       if (const std::optional<Resources> stated = stated_resources(expressions, callee->name)) {
@@ -119,7 +120,7 @@ std::vector<OwnUsage> foreign_callees(ExpressionContext& expressions, Image& ima
 }  // namespace
 
 SourceResources count_resources(Assembler& assembler, Image& image,
-                                std::span<const lower::Lowered> lowered) {
+                                std::span<const lower::LoweredFunction> lowered) {
   ExpressionContext& expressions = assembler.expressions();
   const std::vector<OwnUsage> foreign = foreign_callees(expressions, image);
   std::vector<OwnUsage> functions;
@@ -128,8 +129,8 @@ SourceResources count_resources(Assembler& assembler, Image& image,
     image.check_size(range);
     const size_t index = functions.size();
     OwnUsage& own = functions.emplace_back(analysis::measure({*range.target, range.code}, index));
-    if (range.outline != nullptr) {
-      correct(own, *range.outline, lowered[index]);
+    if (range.declaration != nullptr) {
+      correct(own, *range.declaration, lowered[index]);
     } else if (const auto stated = stated_resources(expressions, range.name->name)) {
       include(own.usage, *stated);
     }

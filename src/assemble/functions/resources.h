@@ -13,9 +13,9 @@ struct SourceResources {
   Resources maxima;
 };
 
-/// `image` has the emitted code, and `lowered` an item for each outline.
+/// `image` has the emitted code, and `lowered` an item for each declaration.
 SourceResources count_resources(Assembler& assembler, Image& image,
-                                std::span<const lower::Lowered> lowered);
+                                std::span<const lower::LoweredFunction> lowered);
 
 /// NAME.num_vgpr and the rest. They are defined where the function ends, before their values are
 /// known.

@@ -29,14 +29,15 @@ Scope::Binding* Scope::declare_built_in(std::string_view word) {
   if (found == lower::kBuiltInNames.end() || forecast_.symbols.contains(word)) return nullptr;
   const Symbol* symbol = as_.expressions().find(word);
   if (symbol != nullptr && (symbol->is_defined() || symbol->has_binding)) return nullptr;
-  if (outline_.convention != Convention::Kernel && outline_.convention != Convention::C) {
+  if (declaration_.convention != Convention::Kernel && declaration_.convention != Convention::C) {
     fail_at(word.data(), "only a kernel and a c function are given {}", word);
   }
   const auto which = static_cast<lower::BuiltIn>(found - lower::kBuiltInNames.begin());
-  const Index element = outline_.names.add_tuple(
+  const Index element = declaration_.names.add_tuple(
       which <= lower::BuiltIn::ItemZ ? lower::RegisterFile::Vgpr : lower::RegisterFile::Sgpr, 1);
-  outline_.built_ins.emplace(which, element);
-  const Index entry = outline_.names.add_name({*found, as_.keep(word.data()), element, 1, true});
+  declaration_.built_ins.emplace(which, element);
+  const Index entry =
+      declaration_.names.add_name({*found, as_.keep(word.data()), element, 1, true});
   Binding& binding = bindings_.emplace_back(Binding{*found, entry});
   table_.insert(binding);
   return &binding;
@@ -46,16 +47,16 @@ std::optional<NamedRegisters> Scope::find(std::string_view word) {
   const Binding* binding = find_binding(word);
   if (binding == nullptr) binding = declare_built_in(word);
   if (binding == nullptr) return std::nullopt;
-  const lower::Name& name = outline_.names.all()[binding->entry];
+  const lower::Name& name = declaration_.names.all()[binding->entry];
   if (is_constant(word) && !lds_symbols_.contains(word)) {
     if (name.is_read_only) return std::nullopt;
     fail_at(word.data(), "'{}' is both a register's name and a symbol", word);
   }
-  const Argument first = outline_.names.argument(name.first);
+  const Argument first = declaration_.names.argument(name.first);
   return NamedRegisters{first.name_number(), name.count, first.code()};
 }
 
-void Scope::keep(const Statements& statements) { kept_ = outline_.statements.add(statements); }
+void Scope::keep(const Statements& statements) { kept_ = declaration_.statements.add(statements); }
 
 std::string_view Scope::read_new_name(Cursor& cursor) {
   const char* where = as_.keep(cursor.position());
@@ -65,7 +66,7 @@ std::string_view Scope::read_new_name(Cursor& cursor) {
   }
   const std::string alone = std::string(name) + '\n' + std::string(kSourcePadding, '\0');
   Cursor ahead(alone.data());
-  const OperandReader reader{outline_.target, as_.expressions(), ahead};
+  const OperandReader reader{declaration_.target, as_.expressions(), ahead};
   RegisterCounts ignored;
   bool is_register = true;
   try {
@@ -87,7 +88,7 @@ std::string_view Scope::read_new_name(Cursor& cursor) {
 
 /// Each declaration makes new registers, so a macro's temporaries are its own in each expansion.
 void Scope::bind(Index name) {
-  const std::string_view text = outline_.names.all()[name].text;
+  const std::string_view text = declaration_.names.all()[name].text;
   const char* macro = as_.input().current_macro();
   Binding* hidden = find_binding(text);
   if (hidden != nullptr && hidden->macro == macro) {
@@ -114,7 +115,7 @@ void Scope::declare_lds(std::string_view name, uint32_t offset) {
 }
 
 void Scope::require_writable(Index element, const char* where) const {
-  const lower::Name& name = *outline_.names.name_of(element);
+  const lower::Name& name = *declaration_.names.name_of(element);
   if (name.is_read_only) fail_at(where, "{} can only be read; copy it to change it", name.text);
 }
 
@@ -130,7 +131,7 @@ void Scope::check_expression(const Expr& tree, const char* where) const {
 
 std::string Scope::hint_for(std::string_view word) {
   const Symbol* symbol = as_.expressions().find(word);
-  if (outline_.names.empty() || symbol == nullptr || symbol->is_defined() ||
+  if (declaration_.names.empty() || symbol == nullptr || symbol->is_defined() ||
       table_.find(word) != nullptr) {
     return "";
   }

@@ -16,20 +16,21 @@ using lower::Index;
 class Scope final : public NameScope {
  public:
   /// `lds_symbols` are those that .lds has defined, in this function and in earlier ones.
-  Scope(Assembler& assembler, lower::Outline& outline, const Forecast& forecast,
+  Scope(Assembler& assembler, lower::FunctionDeclaration& declaration, const Forecast& forecast,
         std::set<std::string_view>& lds_symbols)
-      : as_(assembler), outline_(outline), forecast_(forecast), lds_symbols_(lds_symbols) {}
+      : as_(assembler), declaration_(declaration), forecast_(forecast), lds_symbols_(lds_symbols) {}
 
   std::optional<NamedRegisters> find(std::string_view word) override;
   void keep(const Statements& statements) override;
 
-  /// The statement that was just parsed, in Outline::statements; kNoIndex if it has no names.
+  /// The statement that was just parsed, in FunctionDeclaration::statements; kNoIndex if it has no
+  /// names.
   Index take_kept() { return std::exchange(kept_, lower::kNoIndex); }
 
   /// Takes the name for a declaration from the cursor, and refuses one that is not free.
   std::string_view read_new_name(Cursor& cursor);
 
-  /// Makes an entry of Outline::names known by its text.
+  /// Makes an entry of FunctionDeclaration::names known by its text.
   void bind(Index name);
 
   void declare_lds(std::string_view name, uint32_t offset);
@@ -59,7 +60,7 @@ class Scope final : public NameScope {
   bool is_constant(std::string_view name) const;
 
   Assembler& as_;
-  lower::Outline& outline_;
+  lower::FunctionDeclaration& declaration_;
   const Forecast& forecast_;
   std::set<std::string_view>& lds_symbols_;
   std::set<std::string_view> own_lds_;

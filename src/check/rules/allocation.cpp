@@ -11,7 +11,7 @@ namespace wavesmith::check {
 namespace {
 
 using analysis::Index;
-using analysis::Peak;
+using analysis::RegisterPeak;
 using analysis::Usage;
 using program::Descriptor;
 namespace reg = analysis::reg;
@@ -65,8 +65,8 @@ class AllocationChecker {
         {kernel_, {rule, basis, 0, analysis::kNoIndex, reg::kNone, std::move(message)}});
   }
 
-  void add_outside(std::string_view rule, Basis basis, const Peak& peak, analysis::Register base,
-                   std::string_view limit, std::string_view cure) {
+  void add_outside(std::string_view rule, Basis basis, const RegisterPeak& peak,
+                   analysis::Register base, std::string_view limit, std::string_view cure) {
     const auto subject = static_cast<analysis::Register>(base + peak.count - 1);
     std::string message =
         strformat("{} is outside {} of kernel '{}'{}; {}",

@@ -41,7 +41,7 @@ RegisterSet possible_results(const analysis::Exits& exits) {
 
 class CalleeChecker {
  public:
-  CalleeChecker(const analysis::Function& function, const analysis::Contract& contract,
+  CalleeChecker(const analysis::Function& function, const analysis::CalleeContract& contract,
                 std::span<const analysis::Call> calls, Findings& findings)
       : function_(function), contract_(contract), calls_(calls), findings_(findings) {}
 
@@ -141,7 +141,7 @@ class CalleeChecker {
   }
 
   const analysis::Function& function_;
-  const analysis::Contract& contract_;
+  const analysis::CalleeContract& contract_;
   std::span<const analysis::Call> calls_;
   Findings& findings_;
 
@@ -155,7 +155,7 @@ class CalleeChecker {
 }  // namespace
 
 RegisterSet check_callee_saved(const analysis::Function& function,
-                               const analysis::Contract& contract,
+                               const analysis::CalleeContract& contract,
                                std::span<const analysis::Call> calls, const analysis::Exits& exits,
                                Findings& findings) {
   return CalleeChecker(function, contract, calls, findings).run(exits);

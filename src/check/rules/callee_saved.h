@@ -8,7 +8,7 @@ namespace wavesmith::check {
 
 /// Returns the registers reported as errors, so that callers are not reported for them too.
 analysis::RegisterSet check_callee_saved(const analysis::Function& function,
-                                         const analysis::Contract& contract,
+                                         const analysis::CalleeContract& contract,
                                          std::span<const analysis::Call> calls,
                                          const analysis::Exits& exits, Findings& findings);
 

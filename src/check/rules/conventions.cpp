@@ -12,22 +12,22 @@ namespace {
 
 using analysis::Address;
 using analysis::Call;
+using analysis::CalleeContract;
 using analysis::Callers;
-using analysis::Contract;
+using analysis::DecodedInstruction;
 using analysis::Function;
-using analysis::Step;
 using program::Routine;
 
 constexpr std::string_view kCallerSaved = "caller-saved";
 
 /// A call that puts its return address anywhere else follows no known convention.
-bool is_conventional_call(const Step& step) {
+bool is_conventional_call(const DecodedInstruction& step) {
   return step.shape().is(Trait::Calls) && step.instruction.get(Field::Sdst) == abi::kReturnAddress;
 }
 
 /// In a kernel, what looks like a return belongs to a subroutine within it.
 bool has_subroutines(const Function& kernel) {
-  return std::ranges::any_of(kernel.steps, [](const Step& step) {
+  return std::ranges::any_of(kernel.steps, [](const DecodedInstruction& step) {
     return step.shape().is(Trait::Jumps) && step.target == analysis::kNoIndex &&
            step.instruction.get(Field::Src0) == abi::kReturnAddress;
   });
@@ -39,19 +39,19 @@ std::vector<Address> addresses_taken(const Function& function) {
   std::vector<Address> addresses;
   const analysis::Code& code = function.code;
   for (const auto [source, index] : analysis::find_program_counter_uses(function)) {
-    const Step& step = function.steps[index];
+    const DecodedInstruction& step = function.steps[index];
     if (step.instruction.size == step.shape().size) continue;  // It has no literal.
     const std::optional<uint32_t> offset =
-        code.surroundings->literal(code.address + step.offset + step.shape().size,
-                                   static_cast<uint32_t>(step.instruction.literal()));
+        code.resolver->literal(code.address + step.offset + step.shape().size,
+                               static_cast<uint32_t>(step.instruction.literal()));
     if (!offset) continue;
     const Address address = code.address + function.steps[source].end_offset() + *offset;
-    addresses.push_back(code.surroundings->pointer(address).value_or(address));
+    addresses.push_back(code.resolver->pointer(address).value_or(address));
   }
   return addresses;
 }
 
-std::string_view what_the_callee_does(const analysis::StaleRead& read) {
+std::string_view what_the_callee_does(const analysis::ClobberedRead& read) {
   const bool is_seen = read.call->effects->is_seen;
   switch (read.doubt) {
     case analysis::Doubt::None: break;
@@ -69,7 +69,7 @@ std::string_view what_the_callee_does(const analysis::StaleRead& read) {
   return is_seen ? "which changes it" : "which need not keep it";
 }
 
-Finding finding_of(const Function& function, const analysis::StaleRead& read) {
+Finding finding_of(const Function& function, const analysis::ClobberedRead& read) {
   const std::string_view callee = read.call->callee;
   return {.rule = kCallerSaved,
           .basis = read.doubt == analysis::Doubt::None ? Basis::Certain : Basis::Possible,
@@ -104,7 +104,7 @@ ConventionChecker::ConventionChecker(const analysis::ProgramCode& code,
 }
 
 void ConventionChecker::visit(Index routine, const Function& function) {
-  const Contract contract = contract_of(routine);
+  const CalleeContract contract = contract_of(routine);
   const std::vector<Index> callees = callees_of(routine);
   Node& node = nodes_[routine];
   node.is_suspect =
@@ -139,26 +139,27 @@ std::vector<analysis::Index> ConventionChecker::callees_of(Index routine) const 
   return callees;
 }
 
-Contract ConventionChecker::contract_of(Index routine) const {
+CalleeContract ConventionChecker::contract_of(Index routine) const {
   const Routine& code = program_.routines()[routine];
   if (const auto found = stated_.functions.find(code.name); found != stated_.functions.end()) {
     return {.convention = usual_callee(found->second), .is_stated = true};
   }
-  Contract contract = usual_;
+  CalleeContract contract = usual_;
   if (code.is_exported) return contract;
   if (has_unfollowed_calls_) contract.callers = Callers::Unfollowed;
   if (nodes_[routine].is_called) contract.callers = Callers::InSight;
   return contract;
 }
 
-const analysis::Effects& ConventionChecker::assumed(const Contract& callee) {
+const analysis::CallEffects& ConventionChecker::assumed(const CalleeContract& callee) {
   const auto [entry, is_new] = assumed_.try_emplace({callee.convention, callee.is_stated});
   if (is_new) entry->second = analysis::assumed_effects(program_.target(), callee);
   return entry->second;
 }
 
 /// Null unless the source's `call` names the convention.
-const analysis::Effects* ConventionChecker::stated_callee(Index caller, const Step& step) {
+const analysis::CallEffects* ConventionChecker::stated_callee(Index caller,
+                                                              const DecodedInstruction& step) {
   const Routine& code = program_.routines()[caller];
   const auto stated = stated_.calls.find({code.section, code.offset + step.offset});
   if (stated == stated_.calls.end()) return nullptr;
@@ -167,12 +168,12 @@ const analysis::Effects* ConventionChecker::stated_callee(Index caller, const St
 
 /// The effects of an unresolved call. It may leave the code object, or go to a function whose
 /// address the caller takes. In that case the caller may rely on what that function preserves.
-analysis::Effects ConventionChecker::unfollowed_callee(Index caller, const Function& function) {
-  analysis::Effects effects = assumed(contract_of(caller));
+analysis::CallEffects ConventionChecker::unfollowed_callee(Index caller, const Function& function) {
+  analysis::CallEffects effects = assumed(contract_of(caller));
   for (const Address address : addresses_taken(function)) {
     const auto found = starts_.find(address);
     if (found == starts_.end()) continue;
-    const analysis::Effects* seen = nodes_[found->second].effects.get();
+    const analysis::CallEffects* seen = nodes_[found->second].effects.get();
     effects.changes.keep(seen != nullptr ? seen->changes : analysis::RegisterSet());
     effects.writes_stack &= seen != nullptr && seen->writes_stack;
   }
@@ -202,7 +203,7 @@ std::vector<Call> ConventionChecker::find_calls(Index routine, const Function& f
   std::vector<Call> calls;
   unfollowed_.reset();
   for (Index index = 0; index < function.steps.size(); ++index) {
-    const Step& step = function.steps[index];
+    const DecodedInstruction& step = function.steps[index];
     if (known != destinations.end() && known->first == index) {
       const analysis::Address destination = (known++)->second;
       if (is_conventional_call(step) || step.shape().is(Trait::Jumps)) {
@@ -210,7 +211,7 @@ std::vector<Call> ConventionChecker::find_calls(Index routine, const Function& f
       }
     } else if (is_conventional_call(step) && step.target == analysis::kNoIndex &&
                !needs_destination) {
-      const analysis::Effects* effects = stated_callee(routine, step);
+      const analysis::CallEffects* effects = stated_callee(routine, step);
       if (effects == nullptr) {
         if (!unfollowed_) unfollowed_ = unfollowed_callee(routine, function);
         effects = &*unfollowed_;
@@ -240,18 +241,18 @@ void ConventionChecker::check_from(Index root) {
 }
 
 void ConventionChecker::check_routine(Index routine, const Function& function) {
-  const Contract contract = contract_of(routine);
+  const CalleeContract contract = contract_of(routine);
   const std::vector<Call> calls = find_calls(routine, function);
   Findings findings;
   const analysis::Exits exits =
       function.code.is_kernel ? analysis::Exits() : analysis::find_exits(function, calls);
   if (!exits.exits.empty()) {
-    analysis::Effects effects = analysis::effects_of(function, contract, calls, exits);
+    analysis::CallEffects effects = analysis::effects_of(function, contract, calls, exits);
     effects.changes.remove(check_callee_saved(function, contract, calls, exits, findings));
-    nodes_[routine].effects = std::make_unique<analysis::Effects>(effects);
+    nodes_[routine].effects = std::make_unique<analysis::CallEffects>(effects);
   }
   if (!calls.empty()) {
-    for (const analysis::StaleRead& read : analysis::find_stale_reads(function, calls)) {
+    for (const analysis::ClobberedRead& read : analysis::find_clobbered_reads(function, calls)) {
       findings.push_back(finding_of(function, read));
     }
   }

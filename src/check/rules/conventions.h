@@ -43,14 +43,15 @@ class ConventionChecker {
     bool is_called = false;
     bool is_ready = false;  ///< It does not depend on any routine still to be visited.
     Progress progress = Progress::Waiting;
-    std::unique_ptr<analysis::Effects> effects;  ///< Null if no path is known to return.
+    std::unique_ptr<analysis::CallEffects> effects;  ///< Null if no path is known to return.
   };
 
-  analysis::Contract contract_of(Index routine) const;
+  analysis::CalleeContract contract_of(Index routine) const;
   std::vector<Index> callees_of(Index routine) const;
-  const analysis::Effects& assumed(const analysis::Contract& callee);
-  const analysis::Effects* stated_callee(Index caller, const analysis::Step& step);
-  analysis::Effects unfollowed_callee(Index caller, const analysis::Function& function);
+  const analysis::CallEffects& assumed(const analysis::CalleeContract& callee);
+  const analysis::CallEffects* stated_callee(Index caller,
+                                             const analysis::DecodedInstruction& step);
+  analysis::CallEffects unfollowed_callee(Index caller, const analysis::Function& function);
   analysis::Call resolve(const analysis::Function& function, Index step,
                          analysis::Address destination);
   std::vector<analysis::Call> find_calls(Index routine, const analysis::Function& function);
@@ -62,15 +63,15 @@ class ConventionChecker {
   const StatedConventions& stated_;
   const std::vector<analysis::OwnUsage>& usage_;
   Report report_;
-  analysis::Contract usual_;
+  analysis::CalleeContract usual_;
   analysis::RegisterSet usually_kept_;
   std::vector<Node> nodes_;
   bool has_unfollowed_calls_ = false;
   /// The effects of an unresolved call in the current routine.
-  std::optional<analysis::Effects> unfollowed_;
+  std::optional<analysis::CallEffects> unfollowed_;
   std::unordered_map<analysis::Address, Index> starts_;
   /// Keyed by convention, and whether it is declared.
-  std::map<std::pair<Convention, bool>, analysis::Effects> assumed_;
+  std::map<std::pair<Convention, bool>, analysis::CallEffects> assumed_;
 };
 
 std::vector<std::string_view> convention_rules();

@@ -8,10 +8,10 @@ namespace wavesmith::check {
 namespace {
 
 using analysis::Block;
+using analysis::DecodedInstruction;
 using analysis::Function;
 using analysis::Index;
 using analysis::kNoIndex;
-using analysis::Step;
 
 constexpr std::string_view kIllegalEncoding = "illegal-encoding";
 constexpr std::string_view kIllegalOperands = "illegal-operands";
@@ -61,7 +61,7 @@ void check_arrival(const Function& function, Index from, uint64_t offset, Findin
 
 void check_exits(const Function& function, const Block& block, Findings& findings) {
   const Index index = block.end - 1;
-  const Step& last = function.steps[index];
+  const DecodedInstruction& last = function.steps[index];
   if (block.next == kNoIndex && !last.shape().is(Trait::Jumps, Trait::EndsProgram)) {
     check_arrival(function, index, last.end_offset(), findings);
   }
@@ -86,7 +86,7 @@ const char* refused_register(const Processor& processor, const Instruction& inst
 }
 
 /// An upper bound, which lets most instructions skip the constant bus test.
-unsigned most_scalar_sources(const Function& function, const Step& step) {
+unsigned most_scalar_sources(const Function& function, const DecodedInstruction& step) {
   if (step.instruction.second != nullptr) return UINT8_MAX;
   unsigned count = step.shape().positional_count;
   for (const analysis::Access& access : function.accesses(step)) {
@@ -96,7 +96,7 @@ unsigned most_scalar_sources(const Function& function, const Step& step) {
 }
 
 void check_step(const Function& function, Index index, Findings& findings) {
-  const Step& step = function.steps[index];
+  const DecodedInstruction& step = function.steps[index];
   const char* fault = refused_register(*function.target.processor, step.instruction);
   if (fault == nullptr) {
     fault =
@@ -115,7 +115,7 @@ void check_step(const Function& function, Index index, Findings& findings) {
 
 }  // namespace
 
-void check_encodings(const Subject& subject, Findings& findings) {
+void check_encodings(const CheckedFunction& subject, Findings& findings) {
   const Function& function = subject.function;
   check_arrival(function, kNoIndex, 0, findings);
   const std::vector<bool> reached = reached_from_entry(function);

@@ -5,7 +5,7 @@
 
 namespace wavesmith::check {
 
-void check_encodings(const Subject& subject, Findings& findings);
+void check_encodings(const CheckedFunction& subject, Findings& findings);
 std::vector<std::string_view> encoding_rules();
 
 }  // namespace wavesmith::check

@@ -12,11 +12,11 @@ namespace {
 
 using analysis::Access;
 using analysis::Block;
+using analysis::DecodedInstruction;
 using analysis::Function;
 using analysis::Index;
 using analysis::kNoIndex;
 using analysis::Register;
-using analysis::Step;
 using analysis::UnwrittenRead;
 using program::EntryState;
 using program::Input;
@@ -59,8 +59,8 @@ void check_unwritten_reads(const Function& kernel, const program::Descriptor& de
   const Processor& processor = *kernel.target.processor;
   analysis::RegisterSet reported;
   const auto check = [&](Index block, const EntryState& entry, std::string_view firmware) {
-    const analysis::Start start{block, analysis::written_at_entry(processor, entry),
-                                descriptor.accum_offset};
+    const analysis::WaveStart start{block, analysis::written_at_entry(processor, entry),
+                                    descriptor.accum_offset};
     for (const UnwrittenRead& read : find_unwritten_reads(kernel, start)) {
       if (reported.contains(read.first)) continue;
       reported.insert(read.first);
@@ -81,9 +81,9 @@ void check_unwritten_reads(const Function& kernel, const program::Descriptor& de
 }
 
 /// An exported function that ends the program and never returns can only be meant as a kernel.
-bool lacks_descriptor(const Subject& subject) {
+bool lacks_descriptor(const CheckedFunction& subject) {
   const auto has = [&](Trait trait) {
-    return std::ranges::any_of(subject.function.steps, [&](const Step& step) {
+    return std::ranges::any_of(subject.function.steps, [&](const DecodedInstruction& step) {
       return step.shape().is(trait) && step.target == kNoIndex;
     });
   };
@@ -101,7 +101,7 @@ void check_reads_under_any_launch(const Function& kernel, Findings& findings) {
        {Input::WorkgroupIdY, Input::WorkgroupIdZ, Input::WorkgroupInfo, Input::ScratchWaveOffset}) {
     fields.set(field_of(input), 1);
   }
-  const analysis::Start start{
+  const analysis::WaveStart start{
       .written = analysis::written_at_entry(processor, program::entry_state(fields, processor))};
   for (const UnwrittenRead& read : find_unwritten_reads(kernel, start)) {
     warn(findings, kUnwritten, read.step, read.first,
@@ -123,7 +123,7 @@ void check_second_entry(const Function& kernel, Findings& findings) {
 
 /// `argument` is the last instruction of the trap's block that wrote s0, or null.
 std::string trap_fault(const Function& kernel, const EntryState& entry, unsigned version,
-                       const Step* argument) {
+                       const DecodedInstruction* argument) {
   const program::EntryValue* queue = find_input(entry, program::Input::QueuePointer);
   const unsigned queue_pointer = queue != nullptr ? queue->first : reg::kNone;
   if (version >= 4 && kernel.target.has(Feature::Gfx9)) {
@@ -150,9 +150,9 @@ void check_traps(const Function& kernel, const EntryState& entry, unsigned versi
   constexpr unsigned kAbortTrap = 2;
   for (const Index number : kernel.order) {
     const Block& block = kernel.blocks[number];
-    const Step* argument = nullptr;
+    const DecodedInstruction* argument = nullptr;
     for (Index index = block.first; index < block.end; ++index) {
-      const Step& step = kernel.steps[index];
+      const DecodedInstruction& step = kernel.steps[index];
       for (const Access& access : kernel.accesses(step)) {
         if (access.writes && access.first == 0) argument = &step;
       }
@@ -171,11 +171,11 @@ void check_end(const Function& kernel, Findings& findings) {
     if (block.next != kNoIndex || (block.is_root && !block.is_entry)) continue;
     Index last = block.end - 1;
     while (last > block.first && is_padding(kernel.steps[last])) --last;
-    const Step& step = kernel.steps[last];
+    const DecodedInstruction& step = kernel.steps[last];
     // A compiler puts nothing after a trap or a call that does not come back.
     if (step.shape().is(Trait::Jumps, Trait::EndsProgram, Trait::Calls)) continue;
     if (step.opcode() == Opcode::STrap) continue;
-    const Step& end = kernel.steps[block.end - 1];
+    const DecodedInstruction& end = kernel.steps[block.end - 1];
     const bool meets_data =
         end.opcode() != Opcode::SCodeEnd && end.end_offset() < kernel.code.bytes.size();
     warn(findings, kNoEnd, last, reg::kNone,
@@ -186,7 +186,7 @@ void check_end(const Function& kernel, Findings& findings) {
 
 }  // namespace
 
-void check_entry(const Subject& subject, Findings& findings) {
+void check_entry(const CheckedFunction& subject, Findings& findings) {
   const Function& function = subject.function;
   const program::Kernel* kernel = subject.routine.kernel;
   if (kernel == nullptr) {

@@ -5,7 +5,7 @@
 
 namespace wavesmith::check {
 
-void check_entry(const Subject& subject, Findings& findings);
+void check_entry(const CheckedFunction& subject, Findings& findings);
 
 std::vector<std::string_view> entry_rules();
 

@@ -14,15 +14,15 @@ namespace wavesmith::check {
 namespace {
 
 using analysis::Access;
+using analysis::DecodedInstruction;
 using analysis::Function;
 using analysis::Index;
-using analysis::Step;
-using analysis::hazard::Scope;
+using analysis::hazard::TargetRange;
 using F = Feature;
 namespace reg = analysis::reg;
 
 /// One instruction under test.
-struct Suspect {
+struct CheckedInstruction {
   template <typename... Opcodes>
   bool is(Opcodes... any) const {
     return ((step.opcode() == any) || ...);
@@ -44,13 +44,13 @@ struct Suspect {
   }
 
   /// The instruction `distance` places later, or earlier if negative. Null outside the function.
-  const Step* neighbour(int distance) const {
+  const DecodedInstruction* neighbour(int distance) const {
     const Index other = index + distance;
     return other < function.steps.size() ? &function.steps[other] : nullptr;
   }
 
   bool neighbour_is(int distance, Opcode opcode) const {
-    const Step* other = neighbour(distance);
+    const DecodedInstruction* other = neighbour(distance);
     return other != nullptr && other->opcode() == opcode;
   }
 
@@ -62,10 +62,10 @@ struct Suspect {
   const Function& function;
   const program::Descriptor* descriptor;  ///< Null unless it is in a kernel that has one.
   Index index;
-  const Step& step;
+  const DecodedInstruction& step;
 };
 
-bool branches_by_3f(const Suspect& it) {
+bool branches_by_3f(const CheckedInstruction& it) {
   constexpr unsigned kDistance = 0x3f;
   if (!it.step.shape().is(Trait::Salu)) return false;
   const Operand* operand = it.step.shape().find(Field::Simm16);
@@ -73,28 +73,28 @@ bool branches_by_3f(const Suspect& it) {
          it.get(Field::Simm16) == kDistance;
 }
 
-bool prefetches(const Suspect& it) { return it.is(Opcode::SInstPrefetch); }
+bool prefetches(const CheckedInstruction& it) { return it.is(Opcode::SInstPrefetch); }
 
-bool has_flat_offset(const Suspect& it) {
+bool has_flat_offset(const CheckedInstruction& it) {
   return it.step.shape().is(Trait::AnySegment) && it.get(Field::Offset) != 0;
 }
 
-bool has_negative_scratch_offset(const Suspect& it) {
+bool has_negative_scratch_offset(const CheckedInstruction& it) {
   if (!it.step.shape().is(Trait::Vmem) || it.step.operation().space != Space::Scratch) return false;
   const Operand* offset = it.step.shape().find(Field::Offset);
   return offset != nullptr && it.get(Field::Offset) > offset->bits.max() / 2;
 }
 
-bool subtracts_from_sgpr(const Suspect& it) {
+bool subtracts_from_sgpr(const CheckedInstruction& it) {
   return has_negative_scratch_offset(it) && it.access(Field::Saddr) != nullptr;
 }
 
-bool subtracts_unaligned_from_vgpr(const Suspect& it) {
+bool subtracts_unaligned_from_vgpr(const CheckedInstruction& it) {
   return has_negative_scratch_offset(it) && it.access(Field::Vaddr) != nullptr &&
          it.get(Field::Offset) % 4 != 0;
 }
 
-bool result_overlaps_source(const Suspect& it) {
+bool result_overlaps_source(const CheckedInstruction& it) {
   const Access* result = it.access(Field::Vdst);
   return result != nullptr &&
          std::ranges::any_of(it.function.accesses(it.step), [&](const Access& source) {
@@ -104,7 +104,7 @@ bool result_overlaps_source(const Suspect& it) {
 
 /// Where only the low half of the result is used, llc leaves the addend's high half undefined and
 /// lets the result overlap it. So only the first register of each source counts.
-bool wide_multiply_overlaps(const Suspect& it) {
+bool wide_multiply_overlaps(const CheckedInstruction& it) {
   if (!it.step.shape().is(Trait::EarlyResult) || it.step.operation().is(Qualifier::Slides))
     return false;
   const Access* result = it.access(Field::Vdst);
@@ -114,17 +114,17 @@ bool wide_multiply_overlaps(const Suspect& it) {
          });
 }
 
-bool quad_sad_overlaps(const Suspect& it) {
+bool quad_sad_overlaps(const CheckedInstruction& it) {
   return it.step.shape().is(Trait::EarlyResult) && it.step.operation().is(Qualifier::Slides) &&
          result_overlaps_source(it);
 }
 
-bool interpolation_overlaps(const Suspect& it) {
+bool interpolation_overlaps(const CheckedInstruction& it) {
   return it.is(Opcode::VInterpP1F32) && result_overlaps_source(it);
 }
 
 /// The VGPR after the shift amount, if the amount is the last of a block of eight; otherwise zero.
-unsigned vgpr_after_shift_amount(const Suspect& it) {
+unsigned vgpr_after_shift_amount(const CheckedInstruction& it) {
   constexpr unsigned kAllocationBlock = 8;
   if (!it.step.shape().is(Trait::ReadsPastAmount)) return 0;
   const Access* amount = it.access(Field::Src0);
@@ -133,24 +133,24 @@ unsigned vgpr_after_shift_amount(const Suspect& it) {
   return next % kAllocationBlock == 0 ? next : 0;
 }
 
-bool shifts_by_last_vgpr(const Suspect& it) {
+bool shifts_by_last_vgpr(const CheckedInstruction& it) {
   const unsigned next = vgpr_after_shift_amount(it);
   return next != 0 &&
          next >= (it.descriptor == nullptr ? code::kVectorCount
                                            : std::min(it.descriptor->vgprs, code::kVectorCount));
 }
 
-bool converts_fp8_in_vop1(const Suspect& it) {
+bool converts_fp8_in_vop1(const CheckedInstruction& it) {
   return it.is(Opcode::VCvtF32Fp8, Opcode::VCvtF32Bf8) && it.step.shape().suffix == Suffix::E32;
 }
 
-bool half_scalar_has_inline_constant(const Suspect& it) {
+bool half_scalar_has_inline_constant(const CheckedInstruction& it) {
   const Shape& shape = it.step.shape();
   return shape.is(Trait::Transcendental) && !shape.positional()[0].is(OperandFlag::V) &&
          shape.positional()[1].type == ValueType::F16 && it.has_source(code::is_inline);
 }
 
-bool wide_salu_reads_scratch_base(const Suspect& it) {
+bool wide_salu_reads_scratch_base(const CheckedInstruction& it) {
   const Shape& shape = it.step.shape();
   if (!shape.is(Trait::Salu) || shape.positional_count == 0) return false;
   const Operand& result = shape.positional()[0];
@@ -159,60 +159,60 @@ bool wide_salu_reads_scratch_base(const Suspect& it) {
 }
 
 /// How many instructions an s_clause covers; zero for any other instruction.
-int clause_length(const Suspect& it) {
+int clause_length(const CheckedInstruction& it) {
   constexpr BitField kLengthLessOne{0, 6};
   return it.is(Opcode::SClause) ? static_cast<int>(kLengthLessOne.get(it.get(Field::Simm16))) + 1
                                 : 0;
 }
 
 template <int Most>
-bool clause_is_over(const Suspect& it) {
+bool clause_is_over(const CheckedInstruction& it) {
   return clause_length(it) > Most;
 }
 
-bool clause_has_scattered_addresses(const Suspect& it) {
+bool clause_has_scattered_addresses(const CheckedInstruction& it) {
   for (int distance = clause_length(it); distance > 0; --distance) {
-    const Step* member = it.neighbour(distance);
+    const DecodedInstruction* member = it.neighbour(distance);
     if (member != nullptr && member->instruction.get(Field::Nsa) != 0) return true;
   }
   return false;
 }
 
-bool has_long_address_list(const Suspect& it) {
+bool has_long_address_list(const CheckedInstruction& it) {
   return it.step.shape().is(Trait::ImageAccess) && it.get(Field::Nsa) > 1;
 }
 
 /// The hardware counts the registers of the data as if each component took a whole one.
-bool unpacked_data_overruns(const Suspect& it, unsigned components) {
+bool unpacked_data_overruns(const CheckedInstruction& it, unsigned components) {
   const Access* data = it.access(Field::Vdata);
   return it.descriptor != nullptr && data != nullptr && it.get(Field::D16) != 0 &&
          data->first - reg::kVgpr + components > it.descriptor->vgprs;
 }
 
-bool d16_gather_overruns(const Suspect& it) {
+bool d16_gather_overruns(const CheckedInstruction& it) {
   return it.step.shape().is(Trait::ImageGather) && unpacked_data_overruns(it, 4);
 }
 
-bool d16_store_overruns(const Suspect& it) {
+bool d16_store_overruns(const CheckedInstruction& it) {
   const Shape& shape = it.step.shape();
   return shape.is(Trait::ImageAccess) && shape.is(Trait::Store) &&
          unpacked_data_overruns(it, std::popcount(it.get(Field::Dmask)));
 }
 
-bool traps_without_fallback(const Suspect& it) {
+bool traps_without_fallback(const CheckedInstruction& it) {
   constexpr unsigned kAbort = 2;
   return it.is(Opcode::STrap) && it.get(Field::Simm16) == kAbort &&
          !it.neighbour_is(1, Opcode::SSendmsgRtnB32);
 }
 
-bool keeps_priority_after_export(const Suspect& it) {
+bool keeps_priority_after_export(const CheckedInstruction& it) {
   if (!it.step.shape().is(Trait::Export)) return false;
-  const Step* next = it.neighbour(1);
+  const DecodedInstruction* next = it.neighbour(1);
   return next != nullptr && !next->shape().is(Trait::Export) &&
          !it.neighbour_is_zero(1, Opcode::SSetprio);
 }
 
-bool syncs_without_wait(const Suspect& it) {
+bool syncs_without_wait(const CheckedInstruction& it) {
   return it.is(Opcode::DsGwsInit, Opcode::DsGwsSemaV, Opcode::DsGwsSemaBr, Opcode::DsGwsSemaP,
                Opcode::DsGwsBarrier, Opcode::DsGwsSemaReleaseAll) &&
          !it.neighbour_is_zero(1, Opcode::SWaitcnt);
@@ -245,16 +245,16 @@ bool has_user_sgpr_bug(const Target& target) {
 
 struct Erratum {
   std::string_view name;
-  Scope scope;
-  bool (*applies)(const Suspect&);
+  TargetRange scope;
+  bool (*applies)(const CheckedInstruction&);
   Basis basis;
   std::string_view message;  ///< Printed after the mnemonic.
 };
 
 using enum Basis;
-constexpr Scope kGfx101x = {F::Gfx10, F::Gfx10_3};
-constexpr Scope kGfx110x = {F::Gfx11, F::Gfx11_5};
-constexpr Scope kGfx125x = {F::Gfx12_5};
+constexpr TargetRange kGfx101x = {F::Gfx10, F::Gfx10_3};
+constexpr TargetRange kGfx110x = {F::Gfx11, F::Gfx11_5};
+constexpr TargetRange kGfx125x = {F::Gfx12_5};
 constexpr std::string_view kD16Overrun =
     "has its d16 data counted as unpacked, which extends past the kernel's last VGPR; LLVM "
     "allocates the whole range";
@@ -328,7 +328,7 @@ void check_instructions(const Function& function, const program::Descriptor* des
   }
   for (const Index block : function.order) {
     for (Index index = function.blocks[block].first; index < function.blocks[block].end; ++index) {
-      const Suspect suspect{function, descriptor, index, function.steps[index]};
+      const CheckedInstruction suspect{function, descriptor, index, function.steps[index]};
       for (const Erratum* erratum : errata) {
         if (!erratum->applies(suspect)) continue;
         findings.push_back({.rule = erratum->name,
@@ -377,7 +377,7 @@ void check_stale_reads(const Function& function, Findings& findings) {
 
 /// LLVM does not say what fails with too few user SGPRs, and padding them by hand moves the
 /// workgroup IDs. So only LLVM's standard asks for it.
-void check_sgpr_init(const Subject& subject, const program::Descriptor& descriptor,
+void check_sgpr_init(const CheckedFunction& subject, const program::Descriptor& descriptor,
                      Findings& findings) {
   const Target& target = subject.function.target;
   constexpr unsigned kLeastInitialized = 16;
@@ -404,7 +404,7 @@ void check_sgpr_init(const Subject& subject, const program::Descriptor& descript
 
 }  // namespace
 
-void check_errata(const Subject& subject, Findings& findings) {
+void check_errata(const CheckedFunction& subject, Findings& findings) {
   const program::Kernel* kernel = subject.routine.kernel;
   const program::Descriptor* descriptor =
       kernel != nullptr && kernel->descriptor ? &*kernel->descriptor : nullptr;

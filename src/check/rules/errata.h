@@ -5,7 +5,7 @@
 
 namespace wavesmith::check {
 
-void check_errata(const Subject& subject, Findings& findings);
+void check_errata(const CheckedFunction& subject, Findings& findings);
 std::vector<std::string_view> errata_rules();
 
 }  // namespace wavesmith::check

@@ -29,7 +29,7 @@ std::string what_happens(const Function& function, const Hazard& hazard) {
     return strformat("{} comes too soon after {}, given that {} is overwritten", later, earlier,
                      name);
   }
-  const Registers& cause = hazard.rule->trigger.registers;
+  const AccessFilter& cause = hazard.rule->trigger.registers;
   const std::string_view did = cause.read && cause.written ? "used" : cause.read ? "read" : "wrote";
   const bool reads = hazard.rule->victim.registers.read && hazard.touched.reads;
   return strformat("{} {} {} too soon after {} {} it", later, reads ? "reads" : "overwrites", name,
@@ -46,7 +46,7 @@ Finding finding_of(const Function& function, const Hazard& hazard, Basis basis) 
                          rule.remedy == Remedy::Nops ? "wait state" : "vector instruction",
                          hazard.needed == 1 ? "" : "s");
   }
-  if (basis == Basis::LlvmOnly && rule.source != Source::Replay) {
+  if (basis == Basis::LlvmOnly && rule.source != Evidence::Replay) {
     message += "; LLVM pads this, and AMD's guide does not ask for it";
   }
   const analysis::Access subject = hazard.subject();
@@ -62,13 +62,13 @@ Finding finding_of(const Function& function, const Hazard& hazard, Basis basis) 
 
 /// The basis of a hazard that the documented rules do not find. llc pads wherever xnack may be on.
 Basis lesser_basis(const Rule& rule, Standard standard) {
-  const bool rests_on_xnack = rule.source == Source::Replay && standard == Standard::Amd;
-  return rests_on_xnack || rule.source == Source::Reported ? Basis::Possible : Basis::LlvmOnly;
+  const bool rests_on_xnack = rule.source == Evidence::Replay && standard == Standard::Amd;
+  return rests_on_xnack || rule.source == Evidence::Reported ? Basis::Possible : Basis::LlvmOnly;
 }
 
 Policy policy_for(const Options& options) {
   Policy policy;
-  policy.weakest = options.standard == Standard::Llvm ? Source::Precaution : Source::Reported;
+  policy.weakest = options.standard == Standard::Llvm ? Evidence::Precaution : Evidence::Reported;
   policy.counts_stalls = options.standard == Standard::Amd;
   policy.skips = [&options](std::string_view rule) { return matches_any(options.allowed, rule); };
   return policy;
@@ -96,7 +96,7 @@ void keep_worst_copies(std::vector<Hazard>& hazards) {
 
 /// The hazards under the documented rules, on feasible paths.
 std::vector<Hazard> find_certain(const Roles& roles, Policy policy) {
-  policy.weakest = Source::Documented;
+  policy.weakest = Evidence::Documented;
   policy.counts_stalls = true;
   std::vector<Hazard> hazards = find_hazards(roles, policy);
   if (hazards.empty()) return hazards;
@@ -112,7 +112,7 @@ void report_hazards(const Roles& roles, const Options& options, Findings& findin
   std::vector<Hazard> certain = find_certain(roles, policy);
   policy.mended = certain;
   // llc pads more under the documented rules too, since it ignores stalls and pads every path.
-  if (options.standard == Standard::Amd) policy.firmest = Source::Replay;
+  if (options.standard == Standard::Amd) policy.firmest = Evidence::Replay;
   std::vector<Hazard> lesser = find_hazards(roles, policy);
   std::erase_if(lesser, [&](const Hazard& hazard) { return widens(hazard, certain); });
   for (const Hazard& hazard : certain)
@@ -134,7 +134,7 @@ std::string what_can_go(const SurplusNop& nop) {
 
 }  // namespace
 
-void check_hazards(const Subject& subject, Findings& findings) {
+void check_hazards(const CheckedFunction& subject, Findings& findings) {
   const Roles roles(subject.function);
   report_hazards(roles, subject.options, findings);
   if (!subject.options.finds_needless) return;

@@ -5,7 +5,7 @@
 
 namespace wavesmith::check {
 
-void check_hazards(const Subject& subject, Findings& findings);
+void check_hazards(const CheckedFunction& subject, Findings& findings);
 
 std::vector<std::string_view> hazard_rules();
 

@@ -13,10 +13,10 @@ namespace {
 
 using analysis::Access;
 using analysis::ArgumentLoad;
+using analysis::DecodedInstruction;
 using analysis::Function;
 using analysis::Index;
 using analysis::kNoIndex;
-using analysis::Step;
 using program::Kernel;
 using Kind = program::LoadFault::Kind;
 namespace reg = analysis::reg;
@@ -131,7 +131,7 @@ class LaunchChecker {
   }
 
   void note_memory(Index index) {
-    const Step& step = function_.steps[index];
+    const DecodedInstruction& step = function_.steps[index];
     const Operation& operation = step.operation();
     if (operation.space == Space::Scratch) first_scratch_ = std::min(first_scratch_, index);
     const bool is_direct = operation.space == Space::Lds && step.instruction.get(Field::Gds) == 0;
@@ -149,7 +149,7 @@ class LaunchChecker {
   /// Looks for exec masks that are computed from other masks. Setting exec to a constant is common
   /// in either width, and proves nothing.
   void note_exec(Index index) {
-    const Step& step = function_.steps[index];
+    const DecodedInstruction& step = function_.steps[index];
     const Operation& operation = step.operation();
     const bool is_implicit = operation.is(Qualifier::SavesExec, Qualifier::SetsExec);
     for (const Access& access : function_.accesses(step)) {
@@ -186,7 +186,8 @@ Finding finding_of(const program::LoadFault& fault) {
           .message = fault.message};
 }
 
-void check_launch(const Subject& subject, const program::Loading& loading, Findings& findings) {
+void check_launch(const CheckedFunction& subject, const program::Loading& loading,
+                  Findings& findings) {
   const Kernel* kernel = subject.routine.kernel;
   if (kernel == nullptr) return;
   LaunchChecker checker(subject.function, *kernel, findings);

@@ -11,7 +11,8 @@ namespace wavesmith::check {
 Finding finding_of(const program::LoadFault& fault);
 
 /// Checks a kernel's code against the arguments, LDS, scratch and wave size of its launch.
-void check_launch(const Subject& subject, const program::Loading& loading, Findings& findings);
+void check_launch(const CheckedFunction& subject, const program::Loading& loading,
+                  Findings& findings);
 
 std::vector<std::string_view> loading_rules();
 

@@ -9,8 +9,8 @@
 namespace wavesmith::check {
 namespace {
 
-using analysis::Disorder;
-using Kind = Disorder::Kind;
+using analysis::OrderViolation;
+using Kind = OrderViolation::Kind;
 
 struct Row {
   std::string_view rule;
@@ -18,7 +18,7 @@ struct Row {
   std::string_view doubt;  ///< Appended if the finding is not certain.
 };
 
-/// In the order of Disorder::Kind.
+/// In the order of OrderViolation::Kind.
 constexpr Row kRows[] = {
     {"wait-lds-copy", "this uses LDS that {0} may still be copying on {1}",
      ", if their addresses overlap"},
@@ -50,38 +50,38 @@ std::string_view counter_of(const Counters& counters, const Wait& wait) {
   return {};
 }
 
-Finding finding_of(const analysis::Function& function, const Disorder& disorder) {
+Finding finding_of(const analysis::Function& function, const OrderViolation& violation) {
   const Counters counters(*function.target.processor);
-  const Row& row = kRows[static_cast<size_t>(disorder.kind)];
+  const Row& row = kRows[static_cast<size_t>(violation.kind)];
   const auto name = [&](analysis::Index step) {
     return step == analysis::kNoIndex ? std::string_view() : function.steps[step].name();
   };
   Finding finding{.rule = row.rule,
-                  .basis = disorder.is_certain ? Basis::Certain : Basis::Possible,
-                  .victim = disorder.step,
-                  .cause = disorder.cause,
-                  .message = fmt::format(fmt::runtime(row.fault), name(disorder.cause),
-                                         counter_of(counters, disorder.wait), name(disorder.use)),
-                  .remedy = counters.instructions_for(disorder.wait),
-                  .depends_on_time = !disorder.wait.empty()};
-  if (disorder.kind == Kind::ScratchAtDeallocation) finding.basis = Basis::LlvmOnly;
+                  .basis = violation.is_certain ? Basis::Certain : Basis::Possible,
+                  .victim = violation.step,
+                  .cause = violation.cause,
+                  .message = fmt::format(fmt::runtime(row.fault), name(violation.cause),
+                                         counter_of(counters, violation.wait), name(violation.use)),
+                  .remedy = counters.instructions_for(violation.wait),
+                  .depends_on_time = !violation.wait.empty()};
+  if (violation.kind == Kind::ScratchAtDeallocation) finding.basis = Basis::LlvmOnly;
   if (finding.basis == Basis::Possible) finding.message += row.doubt;
   return finding;
 }
 
 }  // namespace
 
-void check_memory_order(const Subject& subject, Findings& findings) {
+void check_memory_order(const CheckedFunction& subject, Findings& findings) {
   // With unknown addresses every access of a pipelined loop would be reported, so keep the first.
   std::array<std::pair<size_t, size_t>, std::size(kRows)> doubts{};
-  for (const Disorder& disorder :
-       analysis::find_disorders(subject.function, subject.routine.kernel)) {
-    const auto kind = static_cast<size_t>(disorder.kind);
+  for (const OrderViolation& violation :
+       analysis::find_order_violations(subject.function, subject.routine.kernel)) {
+    const auto kind = static_cast<size_t>(violation.kind);
     auto& [first, count] = doubts[kind];
-    const bool is_doubt = !disorder.is_certain && !kRows[kind].doubt.empty();
+    const bool is_doubt = !violation.is_certain && !kRows[kind].doubt.empty();
     if (is_doubt && count++ != 0) continue;
     if (is_doubt) first = findings.size();
-    findings.push_back(finding_of(subject.function, disorder));
+    findings.push_back(finding_of(subject.function, violation));
   }
   for (const auto& [first, count] : doubts) {
     if (count < 2) continue;

@@ -5,7 +5,7 @@
 
 namespace wavesmith::check {
 
-void check_memory_order(const Subject& subject, Findings& findings);
+void check_memory_order(const CheckedFunction& subject, Findings& findings);
 
 std::vector<std::string_view> memory_order_rules();
 

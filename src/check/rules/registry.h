@@ -10,7 +10,7 @@
 namespace wavesmith::check {
 
 /// The function that a rule set checks, with its program and the options.
-struct Subject {
+struct CheckedFunction {
   const program::Program& program;
   const program::Routine& routine;
   const analysis::Function& function;
@@ -21,7 +21,7 @@ struct RuleSet {
   std::vector<std::string_view> (*names)();  ///< The names of its rules.
 
   /// Null for a set that needs the whole program, which check.cpp calls directly.
-  void (*check)(const Subject&, Findings&) = nullptr;
+  void (*check)(const CheckedFunction&, Findings&) = nullptr;
 };
 
 /// In the order in which `--fix` applies their remedies: an inserted wait also counts as a wait

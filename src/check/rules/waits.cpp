@@ -21,7 +21,9 @@ constexpr std::string_view kNeedless = "needless-wait";
 /// By LLVM's conventions a caller may leave loads in flight, into any register, and relies on the
 /// callee to wait. A function that does not wait on entry may follow a convention of its own.
 void check_first_wait(const Function& function, const Counters& counters, Findings& findings) {
-  const auto returns = [&](const analysis::Step& step) { return function.returns(step); };
+  const auto returns = [&](const analysis::DecodedInstruction& step) {
+    return function.returns(step);
+  };
   if (!function.code.is_callable || std::ranges::none_of(function.steps, returns)) return;
   std::vector<Counter> open{Counter::Load, Counter::Share};
   if (function.target.has(Feature::Gfx12)) open.push_back(Counter::Scalar);
@@ -44,7 +46,7 @@ void check_first_wait(const Function& function, const Counters& counters, Findin
 }
 
 Finding finding_of(const WaitTracker& tracker, const analysis::UnwaitedUse& use) {
-  const bool is_flat = use.missing.claim.kind == analysis::Claim::Kind::FlatResult;
+  const bool is_flat = use.missing.claim.kind == analysis::RegisterClaim::Kind::FlatResult;
   return {.rule = use.is_return ? kBeforeReturn : analysis::rule_of(use.missing),
           .basis = use.is_return ? Basis::LlvmOnly
                    : is_flat     ? Basis::Possible
@@ -72,7 +74,7 @@ Finding finding_of(const Target& target, const analysis::SurplusWait& surplus) {
 
 }  // namespace
 
-void check_waits(const Subject& subject, Findings& findings) {
+void check_waits(const CheckedFunction& subject, Findings& findings) {
   const WaitTracker tracker(subject.function.target);
   check_first_wait(subject.function, tracker.counters(), findings);
   for (const analysis::UnwaitedUse& use : analysis::find_unwaited_uses(subject.function))

@@ -5,7 +5,7 @@
 
 namespace wavesmith::check {
 
-void check_waits(const Subject& subject, Findings& findings);
+void check_waits(const CheckedFunction& subject, Findings& findings);
 
 std::vector<std::string_view> wait_rules();
 

@@ -10,8 +10,8 @@ namespace wavesmith::lower {
 namespace {
 
 using analysis::Access;
+using analysis::DecodedInstruction;
 using analysis::Function;
-using analysis::Step;
 
 /// As in llc's code, a function may return while stores and asynchronous copies are unfinished.
 bool is_left_to_caller(Counter counter) {
@@ -23,7 +23,7 @@ class BodyReader {
  public:
   BodyReader(const Routine& routine, Context& context)
       : routine_(routine),
-        outline_(*routine.outline),
+        declaration_(*routine.declaration),
         flow_(routine, context.expressions),
         function_(flow_.function()) {}
 
@@ -35,12 +35,12 @@ class BodyReader {
         continue;
       }
       if (vgpr_banks_ != 0) fail_at(item.where, "this needs 's_set_vgpr_msb 0' before it");
-      stand_in_for(outline_.pseudos[item.detail], function_.steps[index]);
+      stand_in_for(declaration_.pseudos[item.detail], function_.steps[index]);
     }
     for (Index index = 0; index < function_.steps.size(); ++index) note_accesses(index);
 
-    body_.mentioned.join(outline_.clobbers);
-    body_.written.join(outline_.clobbers);
+    body_.mentioned.join(declaration_.clobbers);
+    body_.written.join(declaration_.clobbers);
     if (analysis::may_enable_lanes(function_, kept_by_calls())) body_.written_in_any_lane.fill();
     if (!function_.blocks.empty()) body_.read_at_entry = analysis::live_into_blocks(function_)[0];
     const analysis::Usage usage = analysis::measure(function_, 0).usage;
@@ -52,7 +52,7 @@ class BodyReader {
 
  private:
   RegisterSet kept_by_calls() const {
-    const Convention callee = usual_callee(outline_.convention);
+    const Convention callee = usual_callee(declaration_.convention);
     RegisterSet kept;
     for (unsigned number = 0; number < function_.target.processor->sgprs; ++number) {
       if (abi::keeps_sgpr(function_.target, callee, number)) kept.insert(number);
@@ -60,7 +60,7 @@ class BodyReader {
     return kept;
   }
 
-  void note_jump(const Step& step) {
+  void note_jump(const DecodedInstruction& step) {
     if (step.target != kNoIndex) {
       body_.may_repeat |= function_.steps[step.target].offset <= step.offset;
     } else {
@@ -68,7 +68,7 @@ class BodyReader {
     }
   }
 
-  void note_instruction(const Step& step) {
+  void note_instruction(const DecodedInstruction& step) {
     const Shape& shape = step.shape();
     if (step.opcode() == Opcode::SSetVgprMsb) {
       vgpr_banks_ = static_cast<uint8_t>(step.instruction.get(Field::Simm16));
@@ -84,10 +84,10 @@ class BodyReader {
     }
   }
 
-  void stand_in_for(const Pseudo& pseudo, Step& step) {
+  void stand_in_for(const Pseudo& pseudo, DecodedInstruction& step) {
     step.first_access = function_.all_accesses.size();
     step.access_count = 0;
-    const auto add = [&](Registers registers, bool writes) {
+    const auto add = [&](RegisterRange registers, bool writes) {
       if (!registers) return;
       function_.all_accesses.push_back({.first = registers.first,
                                         .count = static_cast<uint8_t>(registers.count),
@@ -101,7 +101,7 @@ class BodyReader {
   }
 
   void note_accesses(Index index) {
-    const Step& step = function_.steps[index];
+    const DecodedInstruction& step = function_.steps[index];
     for (const Access& access : function_.accesses(step)) {
       body_.mentioned.insert(access.first, access.count);
       if (!access.writes) continue;
@@ -118,15 +118,15 @@ class BodyReader {
     if (function_.blocks.empty()) return true;
     const analysis::Block& block = function_.blocks.back();
     if (block.rank == kNoIndex || block.is_root) return false;
-    const Step& last = function_.steps.back();
+    const DecodedInstruction& last = function_.steps.back();
     // Nothing need follow a trap, or a call that does not come back.
     return !last.shape().is(Trait::Jumps, Trait::EndsProgram, Trait::Calls) &&
            last.opcode() != Opcode::STrap;
   }
 
   const Routine& routine_;
-  const Outline& outline_;
-  Flow flow_;
+  const FunctionDeclaration& declaration_;
+  RoutineFlow flow_;
   Function& function_;
   Body body_;
   uint8_t vgpr_banks_ = 0;

@@ -14,7 +14,7 @@ namespace {
 using abi::kFramePointer;
 using abi::kStackPointer;
 using enum Opcode;
-using Life = RegisterPool::Life;
+using Lifetime = RegisterPool::Lifetime;
 
 constexpr uint32_t kWord = 4;
 
@@ -28,7 +28,7 @@ struct Slot {
 
 class CallableGenerator final : public Generator {
  public:
-  explicit CallableGenerator(const Subject& subject) : Generator(subject) {
+  explicit CallableGenerator(const FrameContext& subject) : Generator(subject) {
     RegisterPool pool(subject, abi::kBasePointer);
     frame_.take_base_pointer(pool);
     keep_specials(pool);
@@ -39,7 +39,8 @@ class CallableGenerator final : public Generator {
     choose_saves(pool);
     frame_.lay_out(header_bytes());
     if (!slots_.empty() || frame_.uses_memory) frame_.forbid_stack_pointer_writes();
-    while (!abi::is_temporary_sgpr(target_, outline_.convention, exec_keeper_)) exec_keeper_ += 2;
+    while (!abi::is_temporary_sgpr(target_, declaration_.convention, exec_keeper_))
+      exec_keeper_ += 2;
   }
 
  private:
@@ -48,13 +49,14 @@ class CallableGenerator final : public Generator {
   /// A special input needs a copy unless it is still in its register at every call.
   void keep_specials(RegisterPool& pool) {
     for (const abi::SpecialInput& input : abi::special_inputs()) {
-      const Registers place = registers_of(input);
+      const RegisterRange place = registers_of(input);
       if (!has(calls_.specials, input.which) ||
           (!calls_.may_repeat && !body_.written.meets(place.first, place.count))) {
         continue;
       }
       kept_specials_.push_back(input);
-      if (input.in_vgpr) ids_keeper_ = pool.take_vgpr(Life::AcrossCalls, "for the work-item IDs");
+      if (input.in_vgpr)
+        ids_keeper_ = pool.take_vgpr(Lifetime::AcrossCalls, "for the work-item IDs");
     }
   }
 
@@ -63,7 +65,7 @@ class CallableGenerator final : public Generator {
     // amdgpu_gfx need not preserve s34, but llc's realigned functions rely on it across calls.
     if (number == abi::kBasePointer)
       return changed.contains(number) || calls_.may_lose_base_pointer;
-    if (number == kStackPointer || !abi::keeps_sgpr(target_, outline_.convention, number)) {
+    if (number == kStackPointer || !abi::keeps_sgpr(target_, declaration_.convention, number)) {
       return false;
     }
     const auto loses_it = [&](Convention callee) {
@@ -110,7 +112,7 @@ class CallableGenerator final : public Generator {
   }
 
   /// The VGPR that an SGPR is spilled to. Those VGPRs have the first slots.
-  Argument lane_holder(const Code& code, size_t lane) const {
+  Argument lane_holder(const CodeBuilder& code, size_t lane) const {
     return code.regs(slots_[lane / target_.wave_size()].saved);
   }
 
@@ -118,7 +120,7 @@ class CallableGenerator final : public Generator {
     return imm(static_cast<int64_t>(lane % target_.wave_size()));
   }
 
-  void read_lane(Code& code, size_t lane) const {
+  void read_lane(CodeBuilder& code, size_t lane) const {
     code.add(VReadlaneB32,
              {code.regs(in_lanes_[lane]), lane_holder(code, lane), lane_number(lane)});
   }
@@ -127,7 +129,7 @@ class CallableGenerator final : public Generator {
 
   /// The address of the first slot. After many stack arguments, it needs a base register of its
   /// own.
-  ScratchPlace reach_slots(Code& code) const {
+  ScratchPlace reach_slots(CodeBuilder& code) const {
     if (slots_.empty() || header_bytes() - kWord <= abi::scratch_of(target_).largest_offset) {
       return {.base = kStackPointer, .offset = frame_.incoming_bytes};
     }
@@ -137,14 +139,15 @@ class CallableGenerator final : public Generator {
     return {.base = base};
   }
 
-  void transfer_slots(Code& code, Direction direction, Lanes lanes, ScratchPlace place) const {
+  void transfer_slots(CodeBuilder& code, Direction direction, Lanes lanes,
+                      ScratchPlace place) const {
     for (const Slot& slot : slots_) {
       if (slot.lanes == lanes) code.transfer(direction, {slot.saved, 1}, place);
       place.offset += kWord;
     }
   }
 
-  void transfer_all_slots(Code& code, Direction direction) const {
+  void transfer_all_slots(CodeBuilder& code, Direction direction) const {
     const ScratchPlace first = reach_slots(code);
     transfer_slots(code, direction, Lanes::Active, first);
     if (!has_slots(Lanes::Inactive) && !has_slots(Lanes::All)) return;
@@ -176,7 +179,7 @@ class CallableGenerator final : public Generator {
     return all;
   }
 
-  void enter(Code& code) const override {
+  void enter(CodeBuilder& code) const override {
     code.wait(wait_for_caller());
     transfer_all_slots(code, Direction::Store);
     for (size_t lane = 0; lane < in_lanes_.size(); ++lane) {
@@ -197,7 +200,7 @@ class CallableGenerator final : public Generator {
     if (frame_.moves_stack_pointer || frame_.uses_frame_pointer) code.settle_scalar_writes();
   }
 
-  void leave(Code& code) const override {
+  void leave(CodeBuilder& code) const override {
     if (frame_.base_pointer != reg::kNone) {
       code.copy(kStackPointer, frame_.base_pointer);
     } else if (frame_.uses_frame_pointer && !frame_.is_realigned()) {
@@ -213,7 +216,8 @@ class CallableGenerator final : public Generator {
       return pseudo.kind == Pseudo::Kind::Load ||
              (pseudo.kind == Pseudo::Kind::Store && !target_.has(Feature::Gfx10));
     };
-    if (!slots_.empty() || (frame_.uses_memory && std::ranges::any_of(outline_.pseudos, loads))) {
+    if (!slots_.empty() ||
+        (frame_.uses_memory && std::ranges::any_of(declaration_.pseudos, loads))) {
       unfinished.require(Counter::Load, 0);
     }
     code.wait(unfinished);
@@ -221,7 +225,7 @@ class CallableGenerator final : public Generator {
     code.add(SSetpcB64, {code.regs(abi::kReturnAddress, 2)});
   }
 
-  void prepare_call(Code& code, const Call& call) const override {
+  void prepare_call(CodeBuilder& code, const Call& call) const override {
     size_t lane = saved_sgprs_;
     for (const abi::SpecialInput& input : kept_specials_) {
       const bool is_wanted = has(call.specials, input.which);
@@ -249,6 +253,6 @@ class CallableGenerator final : public Generator {
 
 }  // namespace
 
-FrameCode lower_callable(const Subject& subject) { return CallableGenerator(subject).run(); }
+FrameCode lower_callable(const FrameContext& subject) { return CallableGenerator(subject).run(); }
 
 }  // namespace wavesmith::lower

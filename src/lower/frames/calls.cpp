@@ -6,16 +6,16 @@
 namespace wavesmith::lower {
 namespace {
 
-Specials all_specials(const Target& target) {
-  Specials specials;
+SpecialInputSet all_specials(const Target& target) {
+  SpecialInputSet specials;
   for (const abi::SpecialInput& input : abi::special_inputs()) {
     specials[static_cast<size_t>(input.which)] = abi::is_passed(target, input.which);
   }
   return specials;
 }
 
-Specials specials_read_by(const Body& body) {
-  Specials specials;
+SpecialInputSet specials_read_by(const Body& body) {
+  SpecialInputSet specials;
   for (const abi::SpecialInput& input : abi::special_inputs()) {
     // A VGPR write may leave inactive lanes unchanged, so any mention counts as a read.
     const RegisterSet& read = input.in_vgpr ? body.mentioned : body.read_at_entry;
@@ -27,8 +27,8 @@ Specials specials_read_by(const Body& body) {
 /// Finds the .function that a call names.
 class Callees {
  public:
-  explicit Callees(std::span<const Outline> outlines) {
-    for (size_t i = 0; i < outlines.size(); ++i) by_symbol_[outlines[i].symbol] = i;
+  explicit Callees(std::span<const FunctionDeclaration> declarations) {
+    for (size_t i = 0; i < declarations.size(); ++i) by_symbol_[declarations[i].symbol] = i;
   }
 
   std::optional<size_t> operator()(const Pseudo& call) const {
@@ -40,7 +40,7 @@ class Callees {
   std::map<const Symbol*, size_t> by_symbol_;
 };
 
-void adopt_convention(Pseudo& call, const Outline& callee, Messages& messages) {
+void adopt_convention(Pseudo& call, const FunctionDeclaration& callee, Messages& messages) {
   if (callee.is_entry()) {
     return messages.error(
         call.where, strformat("only the hardware can start '{}', which is {}", callee.symbol->name,
@@ -56,24 +56,24 @@ void adopt_convention(Pseudo& call, const Outline& callee, Messages& messages) {
 
 class CallFinder {
  public:
-  CallFinder(std::span<const Outline> outlines, std::span<const Body> bodies)
-      : outlines_(outlines),
+  CallFinder(std::span<const FunctionDeclaration> declarations, std::span<const Body> bodies)
+      : declarations_(declarations),
         bodies_(bodies),
-        callee_of_(outlines),
-        calls_(outlines.size()),
-        needs_(outlines.size()),
-        callers_(outlines.size()) {}
+        callee_of_(declarations),
+        calls_(declarations.size()),
+        needs_(declarations.size()),
+        callers_(declarations.size()) {}
 
   std::vector<Calls> run() && {
-    for (size_t i = 0; i < outlines_.size(); ++i) list_calls(i);
+    for (size_t i = 0; i < declarations_.size(); ++i) list_calls(i);
     spread_needs();
-    for (size_t i = 0; i < outlines_.size(); ++i) choose_specials(i);
+    for (size_t i = 0; i < declarations_.size(); ++i) choose_specials(i);
     return std::move(calls_);
   }
 
  private:
   void list_calls(size_t caller) {
-    const Outline& outline = outlines_[caller];
+    const FunctionDeclaration& declaration = declarations_[caller];
     Calls& calls = calls_[caller];
     const auto note = [&](Convention convention) {
       if (std::ranges::count(calls.conventions, convention) == 0) {
@@ -81,8 +81,8 @@ class CallFinder {
       }
     };
     needs_[caller] = specials_read_by(bodies_[caller]);
-    for (size_t i = 0; i < outline.pseudos.size(); ++i) {
-      const Pseudo& pseudo = outline.pseudos[i];
+    for (size_t i = 0; i < declaration.pseudos.size(); ++i) {
+      const Pseudo& pseudo = declaration.pseudos[i];
       if (pseudo.kind != Pseudo::Kind::Call) continue;
       const Convention convention = pseudo.convention;
       calls.by_pseudo[i] = {convention};
@@ -97,18 +97,18 @@ class CallFinder {
       }
     }
     // An entry function that calls by hand has also set up its stack by hand.
-    const bool by_hand = bodies_[caller].calls_by_hand && !outline.is_entry();
+    const bool by_hand = bodies_[caller].calls_by_hand && !declaration.is_entry();
     if (by_hand) {
-      note(usual_callee(outline.convention));
+      note(usual_callee(declaration.convention));
       needs_[caller].set();
-      calls.may_lose_base_pointer |= outline.convention == Convention::Gfx;
+      calls.may_lose_base_pointer |= declaration.convention == Convention::Gfx;
     }
     calls.may_repeat =
         calls.by_pseudo.size() > 1 || bodies_[caller].may_repeat || bodies_[caller].calls_by_hand;
   }
 
   void spread_needs() {
-    std::vector<size_t> stale(outlines_.size());
+    std::vector<size_t> stale(declarations_.size());
     for (size_t i = 0; i < stale.size(); ++i) stale[i] = i;
     while (!stale.empty()) {
       const size_t callee = stale.back();
@@ -122,43 +122,46 @@ class CallFinder {
   }
 
   void choose_specials(size_t caller) {
-    const Outline& outline = outlines_[caller];
-    if (usual_callee(outline.convention) != Convention::C) return;  // It has none to pass.
+    const FunctionDeclaration& declaration = declarations_[caller];
+    if (usual_callee(declaration.convention) != Convention::C) return;  // It has none to pass.
     for (auto& [index, call] : calls_[caller].by_pseudo) {
       if (call.convention != Convention::C) continue;
-      call.specials = all_specials(outline.target);
-      if (const auto callee = callee_of_(outline.pseudos[index])) call.specials &= needs_[*callee];
+      call.specials = all_specials(declaration.target);
+      if (const auto callee = callee_of_(declaration.pseudos[index]))
+        call.specials &= needs_[*callee];
       calls_[caller].specials |= call.specials;
     }
   }
 
-  std::span<const Outline> outlines_;
+  std::span<const FunctionDeclaration> declarations_;
   std::span<const Body> bodies_;
   Callees callee_of_;
   std::vector<Calls> calls_;
-  std::vector<Specials> needs_;
+  std::vector<SpecialInputSet> needs_;
   std::vector<std::vector<size_t>> callers_;
 };
 
 }  // namespace
 
-Registers registers_of(const abi::SpecialInput& input) {
+RegisterRange registers_of(const abi::SpecialInput& input) {
   return {static_cast<Register>((input.in_vgpr ? reg::kVgpr : 0) + input.first), input.count};
 }
 
-void choose_conventions(std::span<Outline> outlines, Messages& messages) {
-  const Callees callee_of(outlines);
-  for (Outline& caller : outlines) {
+void choose_conventions(std::span<FunctionDeclaration> declarations, Messages& messages) {
+  const Callees callee_of(declarations);
+  for (FunctionDeclaration& caller : declarations) {
     for (Pseudo& call : caller.pseudos) {
       if (call.kind != Pseudo::Kind::Call) continue;
       call.convention = call.stated_convention.value_or(usual_callee(caller.convention));
-      if (const auto callee = callee_of(call)) adopt_convention(call, outlines[*callee], messages);
+      if (const auto callee = callee_of(call))
+        adopt_convention(call, declarations[*callee], messages);
     }
   }
 }
 
-std::vector<Calls> find_calls(std::span<const Outline> outlines, std::span<const Body> bodies) {
-  return CallFinder(outlines, bodies).run();
+std::vector<Calls> find_calls(std::span<const FunctionDeclaration> declarations,
+                              std::span<const Body> bodies) {
+  return CallFinder(declarations, bodies).run();
 }
 
 }  // namespace wavesmith::lower

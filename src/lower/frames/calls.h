@@ -9,22 +9,22 @@
 namespace wavesmith::lower {
 
 /// One bit for each abi::Special.
-using Specials = std::bitset<static_cast<size_t>(abi::Special::WorkitemIds) + 1>;
+using SpecialInputSet = std::bitset<static_cast<size_t>(abi::Special::WorkitemIds) + 1>;
 
-inline bool has(Specials set, abi::Special which) { return set[static_cast<size_t>(which)]; }
+inline bool has(SpecialInputSet set, abi::Special which) { return set[static_cast<size_t>(which)]; }
 
-Registers registers_of(const abi::SpecialInput& input);
+RegisterRange registers_of(const abi::SpecialInput& input);
 
 struct Call {
   Convention convention = Convention::C;
-  Specials specials;
+  SpecialInputSet specials;
 };
 
 /// All the calls of one function.
 struct Calls {
   std::map<size_t, Call> by_pseudo;
   std::vector<Convention> conventions;  ///< Without duplicates.
-  Specials specials;
+  SpecialInputSet specials;
   bool may_lose_base_pointer = false;  ///< Some amdgpu_gfx callee is not a .function.
   bool may_repeat = false;             ///< More than one call may run, or one in a loop.
 
@@ -32,9 +32,10 @@ struct Calls {
 };
 
 /// Sets Pseudo::convention for each call, and reports invalid calls.
-void choose_conventions(std::span<Outline> outlines, Messages& messages);
+void choose_conventions(std::span<FunctionDeclaration> declarations, Messages& messages);
 
-/// One for each outline.
-std::vector<Calls> find_calls(std::span<const Outline> outlines, std::span<const Body> bodies);
+/// One for each declaration.
+std::vector<Calls> find_calls(std::span<const FunctionDeclaration> declarations,
+                              std::span<const Body> bodies);
 
 }  // namespace wavesmith::lower

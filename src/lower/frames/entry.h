@@ -19,12 +19,12 @@ class EntryGenerator : public Generator {
   RegisterPool plan_frame(unsigned input_sgprs, bool descriptor_can_be_first);
 
   /// Points the scratch descriptor at this wave's part of scratch. `from` holds the initial one.
-  void add_wave_offset(Code& code, Register from, Register wave_offset) const;
+  void add_wave_offset(CodeBuilder& code, Register from, Register wave_offset) const;
 
-  void set_up_stack(Code& code) const;
+  void set_up_stack(CodeBuilder& code) const;
 
-  void leave(Code& code) const override { code.add(Opcode::SEndpgm); }
-  void prepare_call(Code& code, const Call& call) const override;
+  void leave(CodeBuilder& code) const override { code.add(Opcode::SEndpgm); }
+  void prepare_call(CodeBuilder& code, const Call& call) const override;
 };
 
 }  // namespace wavesmith::lower

@@ -9,47 +9,49 @@ namespace wavesmith::lower {
 namespace {
 
 using Kind = Pseudo::Kind;
-using Life = RegisterPool::Life;
+using Lifetime = RegisterPool::Lifetime;
 
-[[noreturn]] void refuse(const Outline& outline, std::string_view kind, std::string_view purpose,
-                         bool across_calls) {
-  fail_at(outline.where, "no {} is free {}: '{}' leaves none unused{}", kind, purpose,
-          outline.symbol->name, across_calls ? " among those that its callees preserve" : "");
+[[noreturn]] void refuse(const FunctionDeclaration& declaration, std::string_view kind,
+                         std::string_view purpose, bool across_calls) {
+  fail_at(declaration.where, "no {} is free {}: '{}' leaves none unused{}", kind, purpose,
+          declaration.symbol->name, across_calls ? " among those that its callees preserve" : "");
 }
 
-void forbid_writes(const Subject& subject, Registers registers, std::string_view role) {
+void forbid_writes(const FrameContext& subject, RegisterRange registers, std::string_view role) {
   for (Register number = registers.first; registers.contains(number); ++number) {
     if (!subject.body.written.contains(number)) continue;
     const auto writer = subject.body.first_writers.find(number);
-    fail_at(writer != subject.body.first_writers.end() ? writer->second : subject.outline.where,
-            "s{} cannot be changed in '{}', where it is {}", number, subject.outline.symbol->name,
-            role);
+    fail_at(writer != subject.body.first_writers.end() ? writer->second : subject.declaration.where,
+            "s{} cannot be changed in '{}', where it is {}", number,
+            subject.declaration.symbol->name, role);
   }
 }
 
 }  // namespace
 
-RegisterPool::RegisterPool(const Subject& subject, unsigned first_sgpr)
+RegisterPool::RegisterPool(const FrameContext& subject, unsigned first_sgpr)
     : subject_(subject), first_sgpr_(first_sgpr) {}
 
 bool RegisterPool::is_free(Register first, unsigned count) const {
   return !subject_.body.mentioned.meets(first, count) && !taken_.meets(first, count);
 }
 
-std::optional<Register> RegisterPool::try_sgprs(unsigned count, Life life) {
-  const Outline& outline = subject_.outline;
-  const Target& target = outline.target;
+std::optional<Register> RegisterPool::try_sgprs(unsigned count, Lifetime life) {
+  const FunctionDeclaration& declaration = subject_.declaration;
+  const Target& target = declaration.target;
   const auto suits = [&](unsigned first, bool at_no_cost) {
     for (unsigned number = first; number < first + count; ++number) {
       const auto keeps = [&](Convention callee) { return abi::keeps_sgpr(target, callee, number); };
-      if (at_no_cost && !abi::is_temporary_sgpr(target, outline.convention, number)) return false;
-      if (life == Life::AcrossCalls && !std::ranges::all_of(subject_.calls.conventions, keeps)) {
+      if (at_no_cost && !abi::is_temporary_sgpr(target, declaration.convention, number))
+        return false;
+      if (life == Lifetime::AcrossCalls &&
+          !std::ranges::all_of(subject_.calls.conventions, keeps)) {
         return false;
       }
     }
     return is_free(first, count);
   };
-  for (const bool at_no_cost : {life == Life::Brief && !outline.is_entry(), false}) {
+  for (const bool at_no_cost : {life == Lifetime::Brief && !declaration.is_entry(), false}) {
     for (auto first = static_cast<unsigned>(align_up(first_sgpr_, count));
          first + count <= target.processor->sgprs; first += count) {
       if (!suits(first, at_no_cost)) continue;
@@ -60,110 +62,110 @@ std::optional<Register> RegisterPool::try_sgprs(unsigned count, Life life) {
   return std::nullopt;
 }
 
-Register RegisterPool::take_sgprs(unsigned count, Life life, std::string_view purpose) {
+Register RegisterPool::take_sgprs(unsigned count, Lifetime life, std::string_view purpose) {
   if (const std::optional<Register> first = try_sgprs(count, life)) return *first;
-  refuse(subject_.outline, count == 1 ? "SGPR" : strformat("aligned run of {} SGPRs", count),
-         purpose, life == Life::AcrossCalls && !subject_.calls.empty());
+  refuse(subject_.declaration, count == 1 ? "SGPR" : strformat("aligned run of {} SGPRs", count),
+         purpose, life == Lifetime::AcrossCalls && !subject_.calls.empty());
 }
 
-Register RegisterPool::take_vgpr_from(unsigned first, Life life, std::string_view purpose) {
-  const bool must_be_kept = life == Life::AcrossCalls && !subject_.calls.empty();
+Register RegisterPool::take_vgpr_from(unsigned first, Lifetime life, std::string_view purpose) {
+  const bool must_be_kept = life == Lifetime::AcrossCalls && !subject_.calls.empty();
   for (unsigned number = first; number < code::kVectorCount; ++number) {
     if (!is_free(reg::kVgpr + number, 1) || (must_be_kept && !abi::keeps_vgpr(number))) continue;
     taken_.insert(reg::kVgpr + number);
     return reg::kVgpr + number;
   }
-  refuse(subject_.outline, "VGPR", purpose, must_be_kept);
+  refuse(subject_.declaration, "VGPR", purpose, must_be_kept);
 }
 
-Register RegisterPool::take_vgpr(Life life, std::string_view purpose) {
+Register RegisterPool::take_vgpr(Lifetime life, std::string_view purpose) {
   // An argument or a result may pass through a function that never names it.
-  const bool is_alone = subject_.outline.is_entry() && subject_.calls.empty();
+  const bool is_alone = subject_.declaration.is_entry() && subject_.calls.empty();
   return take_vgpr_from(is_alone ? 0 : abi::result_vgprs(Convention::C), life, purpose);
 }
 
 Register RegisterPool::take_vgpr_to_restore(std::string_view purpose) {
-  return take_vgpr_from(0, Life::AcrossCalls, purpose);
+  return take_vgpr_from(0, Lifetime::AcrossCalls, purpose);
 }
 
-Frame::Frame(const Subject& subject) : subject(subject) {
-  const Outline& outline = subject.outline;
+Frame::Frame(const FrameContext& subject) : subject(subject) {
+  const FunctionDeclaration& declaration = subject.declaration;
   bool has_locals = false;
   bool has_incoming = false;
   incoming_bytes = subject.body.stack_by_hand;
-  for (const FrameObject& object : outline.objects) {
+  for (const FrameObject& object : declaration.objects) {
     has_locals |= object.kind == FrameObject::Kind::Local;
     has_incoming |= object.kind == FrameObject::Kind::Incoming;
     alignment = std::max(alignment, object.alignment);
     uint32_t& area = object.kind == FrameObject::Kind::Incoming ? incoming_bytes : outgoing_bytes;
     if (object.kind != FrameObject::Kind::Local) area = std::max(area, object.offset + object.size);
   }
-  for (const Pseudo& pseudo : outline.pseudos) {
+  for (const Pseudo& pseudo : declaration.pseudos) {
     uses_memory |= static_cast<bool>(pseudo.data);
     is_dynamic |= pseudo.kind == Kind::Alloca;
   }
   moves_stack_pointer = is_dynamic || !subject.calls.empty() || outgoing_bytes != 0;
   uses_frame_pointer =
-      outline.is_entry()
+      declaration.is_entry()
           ? moves_stack_pointer && has_locals
           : is_realigned() || is_dynamic || (moves_stack_pointer && (has_locals || has_incoming));
 
   if (moves_stack_pointer) forbid_stack_pointer_writes();
   if (uses_frame_pointer) forbid_writes(subject, {abi::kFramePointer, 1}, "the frame pointer");
-  if ((uses_memory || moves_stack_pointer) && !outline.is_entry() &&
-      abi::scratch_of(outline.target).through_buffer) {
+  if ((uses_memory || moves_stack_pointer) && !declaration.is_entry() &&
+      abi::scratch_of(declaration.target).through_buffer) {
     forbid_writes(subject, {abi::kScratchDescriptor, abi::kScratchDescriptorSize},
                   "part of the scratch descriptor");
   }
 }
 
 bool Frame::is_realigned() const {
-  return alignment > abi::kStackAlignment && !subject.outline.is_entry();
+  return alignment > abi::kStackAlignment && !subject.declaration.is_entry();
 }
 
 void Frame::take_base_pointer(RegisterPool& pool) {
-  const Outline& outline = subject.outline;
+  const FunctionDeclaration& declaration = subject.declaration;
   const auto is_incoming = [](const FrameObject& object) {
     return object.kind == FrameObject::Kind::Incoming;
   };
   if (is_realigned() && moves_stack_pointer &&
-      (is_dynamic || std::ranges::any_of(outline.objects, is_incoming))) {
-    base_pointer = pool.take_sgprs(1, Life::AcrossCalls, "for the base pointer");
+      (is_dynamic || std::ranges::any_of(declaration.objects, is_incoming))) {
+    base_pointer = pool.take_sgprs(1, Lifetime::AcrossCalls, "for the base pointer");
   }
 }
 
-bool Frame::reaches(ScratchPlace place, Registers data) const {
+bool Frame::reaches(ScratchPlace place, RegisterRange data) const {
   return place.offset + sizeof(uint32_t) * (data.count - 1) <=
-         abi::scratch_of(subject.outline.target).largest_offset;
+         abi::scratch_of(subject.declaration.target).largest_offset;
 }
 
 void Frame::take_spares(RegisterPool& pool, uint32_t header_bytes) {
-  const Outline& outline = subject.outline;
+  const FunctionDeclaration& declaration = subject.declaration;
   lay_out(header_bytes);
-  for (const Pseudo& pseudo : outline.pseudos) {
-    const Registers data = pseudo.data;
+  for (const Pseudo& pseudo : declaration.pseudos) {
+    const RegisterRange data = pseudo.data;
     if (pseudo.kind == Kind::Alloca && pseudo.source) {
       if (spare_mask == reg::kNone && reg::is_vgpr(pseudo.source.first)) {
         spare_mask =
-            pool.take_sgprs(outline.target.wave32 ? 1 : 2, Life::Brief, "for frame_alloca");
+            pool.take_sgprs(declaration.target.wave32 ? 1 : 2, Lifetime::Brief, "for frame_alloca");
       }
       if (spare_sgpr == reg::kNone)
-        spare_sgpr = pool.take_sgprs(1, Life::Brief, "for frame_alloca");
+        spare_sgpr = pool.take_sgprs(1, Lifetime::Brief, "for frame_alloca");
     }
     // A load into VGPRs can use its destination for the offset.
     const bool needs_spare =
         pseudo.kind == Kind::Store || (pseudo.kind == Kind::Load && reg::is_agpr(data.first));
     if (needs_spare && spare_vgpr == reg::kNone && !reaches(place_of(pseudo), data)) {
-      spare_vgpr = pool.take_vgpr(Life::Brief, "for an offset too large for its instruction");
+      spare_vgpr = pool.take_vgpr(Lifetime::Brief, "for an offset too large for its instruction");
     }
   }
 }
 
 void Frame::lay_out(uint32_t header_bytes) {
-  const Outline& outline = subject.outline;
+  const FunctionDeclaration& declaration = subject.declaration;
   uint64_t end = is_realigned() ? 0 : header_bytes;
   offsets.clear();
-  for (const FrameObject& object : outline.objects) {
+  for (const FrameObject& object : declaration.objects) {
     if (object.kind != FrameObject::Kind::Local) {
       offsets.push_back(object.offset);
       continue;
@@ -181,10 +183,10 @@ void Frame::lay_out(uint32_t header_bytes) {
 
 ScratchPlace Frame::place_of(const Pseudo& pseudo) const {
   if (pseudo.source) return {.pointer = pseudo.source.first, .offset = pseudo.bytes};
-  const Register own = subject.outline.is_entry() ? reg::kNone : abi::kStackPointer;
+  const Register own = subject.declaration.is_entry() ? reg::kNone : abi::kStackPointer;
   ScratchPlace place{.base = uses_frame_pointer ? static_cast<Register>(abi::kFramePointer) : own,
                      .offset = offsets[pseudo.object] + pseudo.bytes};
-  const FrameObject::Kind kind = subject.outline.objects[pseudo.object].kind;
+  const FrameObject::Kind kind = subject.declaration.objects[pseudo.object].kind;
   if (kind == FrameObject::Kind::Outgoing) place.base = abi::kStackPointer;
   if (kind == FrameObject::Kind::Incoming && is_realigned()) {
     place.base = moves_stack_pointer ? base_pointer : own;

@@ -14,8 +14,8 @@
 namespace wavesmith::lower {
 
 /// Everything known about a function before its frame code is generated.
-struct Subject {
-  const Outline& outline;
+struct FrameContext {
+  const FunctionDeclaration& declaration;
   const Body& body;
   const Calls& calls;
   size_t number;  ///< Its index among the source's functions.
@@ -25,17 +25,17 @@ struct Subject {
 /// Hands out registers that the body never names, and through which no argument passes.
 class RegisterPool {
  public:
-  enum class Life : uint8_t { Brief, AcrossCalls };
+  enum class Lifetime : uint8_t { Brief, AcrossCalls };
 
   /// SGPRs below `first_sgpr` hold an entry function's inputs.
-  RegisterPool(const Subject& subject, unsigned first_sgpr);
+  RegisterPool(const FrameContext& subject, unsigned first_sgpr);
 
   // `purpose` ends the error message "no SGPR is free ...". Each throws SourceError.
-  Register take_sgprs(unsigned count, Life life, std::string_view purpose);
-  Register take_vgpr(Life life, std::string_view purpose);
+  Register take_sgprs(unsigned count, Lifetime life, std::string_view purpose);
+  Register take_vgpr(Lifetime life, std::string_view purpose);
 
   /// Like take_sgprs, but returns nothing instead of throwing.
-  std::optional<Register> try_sgprs(unsigned count, Life life);
+  std::optional<Register> try_sgprs(unsigned count, Lifetime life);
 
   /// For a VGPR that the prologue and epilogue will save and restore in every lane.
   Register take_vgpr_to_restore(std::string_view purpose);
@@ -44,16 +44,16 @@ class RegisterPool {
 
  private:
   bool is_free(Register first, unsigned count) const;
-  Register take_vgpr_from(unsigned first, Life life, std::string_view purpose);
+  Register take_vgpr_from(unsigned first, Lifetime life, std::string_view purpose);
 
-  const Subject& subject_;
+  const FrameContext& subject_;
   unsigned first_sgpr_;
   RegisterSet taken_;
 };
 
 struct Frame {
   /// Throws SourceError if the body changes a register that the frame relies on.
-  explicit Frame(const Subject& subject);
+  explicit Frame(const FrameContext& subject);
 
   /// Bounds the slots that saving the spare registers can add.
   static constexpr unsigned kMostSpares = 2;
@@ -70,12 +70,12 @@ struct Frame {
   ScratchPlace place_of(const Pseudo& pseudo) const;
 
   /// True if the offsets of all these registers fit an instruction.
-  bool reaches(ScratchPlace place, Registers data) const;
+  bool reaches(ScratchPlace place, RegisterRange data) const;
 
   bool is_realigned() const;
   void forbid_stack_pointer_writes() const;
 
-  const Subject& subject;
+  const FrameContext& subject;
   bool uses_memory = false;  ///< It has a pseudo-instruction other than `call` and `return`.
   bool is_dynamic = false;
   bool moves_stack_pointer = false;

@@ -13,15 +13,15 @@ using abi::kStackAlignment;
 using abi::kStackPointer;
 using enum Opcode;
 
-Generator::Generator(const Subject& subject)
-    : outline_(subject.outline),
+Generator::Generator(const FrameContext& subject)
+    : declaration_(subject.declaration),
       body_(subject.body),
       calls_(subject.calls),
-      target_(subject.outline.target),
+      target_(subject.declaration.target),
       frame_(subject) {}
 
-void Generator::access(Code& code, const Pseudo& pseudo) const {
-  const Registers data = pseudo.data;
+void Generator::access(CodeBuilder& code, const Pseudo& pseudo) const {
+  const RegisterRange data = pseudo.data;
   const bool loads = pseudo.kind == Pseudo::Kind::Load;
   ScratchPlace place = frame_.place_of(pseudo);
   if (!frame_.reaches(place, data)) {
@@ -35,7 +35,7 @@ void Generator::access(Code& code, const Pseudo& pseudo) const {
 
 /// The lanes share one stack pointer, so it must grow by the largest size. Loops while any active
 /// lane wants more than the maximum so far.
-void Generator::find_greatest_size(Code& code, Register sizes, size_t index) const {
+void Generator::find_greatest_size(CodeBuilder& code, Register sizes, size_t index) const {
   ExpressionContext& expressions = frame_.subject.context.expressions;
   const Argument greatest = code.regs(frame_.spare_sgpr);
   const Argument lanes = code.mask(frame_.spare_mask);
@@ -56,7 +56,7 @@ void Generator::find_greatest_size(Code& code, Register sizes, size_t index) con
   code.label(done);
 }
 
-void Generator::allocate(Code& code, const Pseudo& pseudo, size_t index) const {
+void Generator::allocate(CodeBuilder& code, const Pseudo& pseudo, size_t index) const {
   const Argument growth = pseudo.source ? code.regs(frame_.spare_sgpr) : Argument();
   if (pseudo.source) {
     Register size = pseudo.source.first;
@@ -88,7 +88,7 @@ void Generator::allocate(Code& code, const Pseudo& pseudo, size_t index) const {
 }
 
 /// The call is about to overwrite s[30:31], so the callee's address can be built there.
-void Generator::find_callee(Code& code, Symbol& callee) const {
+void Generator::find_callee(CodeBuilder& code, Symbol& callee) const {
   // A relative address counts from its literal, which is this far into the instruction.
   constexpr int16_t kLiteralOffset = 4;
   const auto part = [&](Specifier specifier) {
@@ -96,7 +96,7 @@ void Generator::find_callee(Code& code, Symbol& callee) const {
   };
   const Argument low = code.regs(kReturnAddress);
   const Argument high = code.regs(kReturnAddress + 1);
-  if (outline_.has_absolute_calls) {
+  if (declaration_.has_absolute_calls) {
     code.add(SMovB32, {low, part(Specifier::Abs32Lo)});
     code.add(SMovB32, {high, part(Specifier::Abs32Hi)});
     return;
@@ -106,7 +106,7 @@ void Generator::find_callee(Code& code, Symbol& callee) const {
   code.add(SAddcU32, {high, high, part(Specifier::Rel32Hi)}).bytes_from_pc = -kLiteralOffset;
 }
 
-void Generator::call(Code& code, const Pseudo& pseudo, const Call& call) const {
+void Generator::call(CodeBuilder& code, const Pseudo& pseudo, const Call& call) const {
   Register address = pseudo.source ? pseudo.source.first : kReturnAddress;
   const bool is_in_the_way =
       (address < abi::kScratchDescriptorSize && frame_.descriptor != abi::kScratchDescriptor) ||
@@ -141,16 +141,17 @@ void Generator::claim_room(const Sequence& sequence, const char* where) const {
 FrameCode Generator::run() const {
   const uint32_t most = abi::scratch_of(target_).largest_stack;
   if (frame_.size + frame_.outgoing_bytes > most) {
-    fail_at(outline_.where, "the frame of '{}' takes {} bytes, but a lane of {} can have only {}",
-            outline_.symbol->name, frame_.size + frame_.outgoing_bytes, target_.processor->name(),
-            most);
+    fail_at(declaration_.where,
+            "the frame of '{}' takes {} bytes, but a lane of {} can have only {}",
+            declaration_.symbol->name, frame_.size + frame_.outgoing_bytes,
+            target_.processor->name(), most);
   }
   FrameCode lowered{.frame_bytes = frame_.size,
                     .outgoing_bytes = frame_.outgoing_bytes,
                     .is_dynamic = frame_.is_dynamic};
-  for (size_t index = 0; index < outline_.pseudos.size(); ++index) {
-    const Pseudo& pseudo = outline_.pseudos[index];
-    Code code(target_, frame_.descriptor);
+  for (size_t index = 0; index < declaration_.pseudos.size(); ++index) {
+    const Pseudo& pseudo = declaration_.pseudos[index];
+    CodeBuilder code(target_, frame_.descriptor);
     switch (pseudo.kind) {
       case Pseudo::Kind::Enter: enter(code); break;
       case Pseudo::Kind::Load:

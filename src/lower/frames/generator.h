@@ -21,29 +21,29 @@ class Generator {
   FrameCode run() const;
 
  protected:
-  explicit Generator(const Subject& subject);
+  explicit Generator(const FrameContext& subject);
 
-  virtual void enter(Code& code) const = 0;
-  virtual void leave(Code& code) const = 0;
+  virtual void enter(CodeBuilder& code) const = 0;
+  virtual void leave(CodeBuilder& code) const = 0;
 
   /// Sets up the callee's implicit inputs, which are all below s16 or in v31.
-  virtual void prepare_call(Code& code, const Call& call) const = 0;
+  virtual void prepare_call(CodeBuilder& code, const Call& call) const = 0;
 
-  const Outline& outline_;
+  const FunctionDeclaration& declaration_;
   const Body& body_;
   const Calls& calls_;
   const Target& target_;
   Frame frame_;
 
  private:
-  void access(Code& code, const Pseudo& pseudo) const;
-  void find_greatest_size(Code& code, Register sizes, size_t index) const;
-  void allocate(Code& code, const Pseudo& pseudo, size_t index) const;
-  void find_callee(Code& code, Symbol& callee) const;
-  void call(Code& code, const Pseudo& pseudo, const Call& call) const;
+  void access(CodeBuilder& code, const Pseudo& pseudo) const;
+  void find_greatest_size(CodeBuilder& code, Register sizes, size_t index) const;
+  void allocate(CodeBuilder& code, const Pseudo& pseudo, size_t index) const;
+  void find_callee(CodeBuilder& code, Symbol& callee) const;
+  void call(CodeBuilder& code, const Pseudo& pseudo, const Call& call) const;
   void claim_room(const Sequence& sequence, const char* where) const;
 };
 
-FrameCode lower_callable(const Subject& subject);
+FrameCode lower_callable(const FrameContext& subject);
 
 }  // namespace wavesmith::lower

@@ -13,7 +13,7 @@ using abi::Special;
 using object::Field;
 using object::KernelDescriptor;
 using enum Opcode;
-using Life = RegisterPool::Life;
+using Lifetime = RegisterPool::Lifetime;
 
 /// The field that each special input comes from, in the order of Special.
 constexpr std::optional<Field> kSpecialSources[] = {
@@ -23,7 +23,7 @@ constexpr std::optional<Field> kSpecialSources[] = {
 
 constexpr int64_t kAllWorkitemIds = 2;
 
-using Layout = std::map<Field, Registers>;
+using Layout = std::map<Field, RegisterRange>;
 
 /// The inputs that arrive in SGPRs, in their order.
 program::EntryState sgpr_inputs(const KernelDescriptor& descriptor, const Target& target) {
@@ -50,12 +50,12 @@ Argument whole_hardware_register(std::string_view name) {
 
 class KernelGenerator final : public EntryGenerator {
  public:
-  KernelGenerator(const Subject& subject, KernelInputs& inputs)
+  KernelGenerator(const FrameContext& subject, KernelInputs& inputs)
       : EntryGenerator(subject), inputs_(inputs), expected_(layout_of(inputs.stated, target_)) {
     const KernelDescriptor& stated = inputs.stated;
     if (stated.get(Field::WavefrontSize32) != (target_.wave32 ? 1 : 0)) {
-      fail_at(outline_.where, "'{}' is assembled for wave{}, but its descriptor says otherwise",
-              outline_.symbol->name, target_.wave_size());
+      fail_at(declaration_.where, "'{}' is assembled for wave{}, but its descriptor says otherwise",
+              declaration_.symbol->name, target_.wave_size());
     }
     ask_for_inputs();
     actual_ = layout_of(inputs.actual, target_);
@@ -78,8 +78,8 @@ class KernelGenerator final : public EntryGenerator {
 
   void require(Field field) {
     if (enable(field)) return;
-    fail_at(outline_.where, "'{}' has a stack, so its descriptor cannot have {}{} 0",
-            outline_.symbol->name, object::kFieldPrefix, field_name(field));
+    fail_at(declaration_.where, "'{}' has a stack, so its descriptor cannot have {}{} 0",
+            declaration_.symbol->name, object::kFieldPrefix, field_name(field));
   }
 
   void ask_for_inputs() {
@@ -97,7 +97,8 @@ class KernelGenerator final : public EntryGenerator {
       if (is_wanted && field) enable(*field, input.in_vgpr ? kAllWorkitemIds : 1);
     }
     inputs_.passes_implicit_arguments = has(calls_.specials, Special::ImplicitArguments);
-    const bool may_pad = outline_.is_managed() && !inputs_.stated.is_stated(Field::UserSgprCount);
+    const bool may_pad =
+        declaration_.is_managed() && !inputs_.stated.is_stated(Field::UserSgprCount);
     if (may_pad || inputs_.actual.implied_user_sgprs() != inputs_.stated.implied_user_sgprs()) {
       settle_user_sgprs();
     }
@@ -110,9 +111,9 @@ class KernelGenerator final : public EntryGenerator {
                          : target_.has(Feature::Gfx12_5)        ? 32
                                                                 : 16;
     if (implied > most) {
-      fail_at(outline_.where,
+      fail_at(declaration_.where,
               "with its stack and its calls '{}' needs {} user SGPRs, but has room for {}",
-              outline_.symbol->name, implied, most);
+              declaration_.symbol->name, implied, most);
     }
     // Some gfx110x processors misbehave in wave32 with fewer input SGPRs; llc pads to this too.
     constexpr int64_t kFewestInputs = 16;
@@ -129,18 +130,18 @@ class KernelGenerator final : public EntryGenerator {
         const Register place = registers_of(input).first;
         const bool can_stay = !calls_.may_repeat && !body_.mentioned.contains(place);
         keepers_[input.which] =
-            can_stay ? place : pool.take_vgpr(Life::AcrossCalls, "for the work-item IDs");
+            can_stay ? place : pool.take_vgpr(Lifetime::AcrossCalls, "for the work-item IDs");
       } else if (actual_.contains(*field)) {
-        const std::optional<Register> sgprs = pool.try_sgprs(input.count, Life::AcrossCalls);
+        const std::optional<Register> sgprs = pool.try_sgprs(input.count, Lifetime::AcrossCalls);
         if (!sgprs && lanes_ == reg::kNone) {
-          lanes_ = pool.take_vgpr(Life::AcrossCalls, "for the special inputs of its callees");
+          lanes_ = pool.take_vgpr(Lifetime::AcrossCalls, "for the special inputs of its callees");
         }
         keepers_[input.which] = sgprs.value_or(lanes_);
       }
     }
   }
 
-  void set_flat_scratch(Code& code) const {
+  void set_flat_scratch(CodeBuilder& code) const {
     const Register init = actual_.at(Field::FlatScratchInit).first;
     const Argument low = code.regs(init);
     const Argument high = code.regs(init + 1);
@@ -166,7 +167,7 @@ class KernelGenerator final : public EntryGenerator {
     }
   }
 
-  void keep_workitem_ids(Code& code, Register keeper) const {
+  void keep_workitem_ids(CodeBuilder& code, Register keeper) const {
     const Argument packed = code.regs(keeper);
     const auto id = [&](int64_t axis) { return code.regs(reg::kVgpr + axis); };
     const int64_t last =
@@ -186,7 +187,7 @@ class KernelGenerator final : public EntryGenerator {
     }
   }
 
-  void keep_special(Code& code, const abi::SpecialInput& input, Register keeper) const {
+  void keep_special(CodeBuilder& code, const abi::SpecialInput& input, Register keeper) const {
     if (input.in_vgpr) return keep_workitem_ids(code, keeper);
     const std::optional<Field> field = kSpecialSources[static_cast<size_t>(input.which)];
     Register from = actual_.at(field.value_or(Field{})).first;
@@ -204,7 +205,7 @@ class KernelGenerator final : public EntryGenerator {
   }
 
   /// Inputs only move down, so copying them in order overwrites none that is still needed.
-  void move_inputs_back(Code& code) const {
+  void move_inputs_back(CodeBuilder& code) const {
     const bool descriptor_is_first =
         needs_descriptor() && frame_.descriptor == abi::kScratchDescriptor;
     for (const program::EntryValue& expected : sgpr_inputs(inputs_.stated, target_)) {
@@ -216,7 +217,7 @@ class KernelGenerator final : public EntryGenerator {
     }
   }
 
-  void enter(Code& code) const override {
+  void enter(CodeBuilder& code) const override {
     if (sets_flat_scratch_) set_flat_scratch(code);
     if (needs_descriptor()) {
       add_wave_offset(code, actual_.at(Field::PrivateSegmentBuffer).first,
@@ -229,7 +230,7 @@ class KernelGenerator final : public EntryGenerator {
     set_up_stack(code);
   }
 
-  void prepare_call(Code& code, const Call& call) const override {
+  void prepare_call(CodeBuilder& code, const Call& call) const override {
     EntryGenerator::prepare_call(code, call);
     for (const abi::SpecialInput& input : abi::special_inputs()) {
       if (!has(call.specials, input.which)) continue;
@@ -265,16 +266,16 @@ unsigned count_input_sgprs(const KernelDescriptor& descriptor, const Target& tar
   return count_sgprs(program::entry_state(descriptor, *target.processor));
 }
 
-FrameCode lower_kernel(const Subject& subject, KernelInputs& inputs) {
+FrameCode lower_kernel(const FrameContext& subject, KernelInputs& inputs) {
   KernelInputs extended = inputs;
   FrameCode lowered = KernelGenerator(subject, extended).run();
-  const Outline& outline = subject.outline;
+  const FunctionDeclaration& declaration = subject.declaration;
   if (inputs.stated.get(Field::KernargPreloadLength) != 0 && !lowered.code.front().items.empty() &&
-      !outline.target.has(Feature::Gfx12_5)) {
-    fail_at(outline.where,
+      !declaration.target.has(Feature::Gfx12_5)) {
+    fail_at(declaration.where,
             "'{}' cannot both preload arguments and have a stack: the hardware would skip the "
             "prologue, with the rest of its first 256 bytes",
-            outline.symbol->name);
+            declaration.symbol->name);
   }
   inputs = extended;
   return lowered;

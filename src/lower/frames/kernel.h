@@ -15,7 +15,7 @@ struct KernelInputs {
 };
 
 /// Adds what the code needs to `inputs.actual`. Throws SourceError.
-FrameCode lower_kernel(const Subject& subject, KernelInputs& inputs);
+FrameCode lower_kernel(const FrameContext& subject, KernelInputs& inputs);
 
 /// The number of SGPRs that the hardware initialises.
 unsigned count_input_sgprs(const object::KernelDescriptor& descriptor, const Target& target);

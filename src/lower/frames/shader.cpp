@@ -21,12 +21,13 @@ constexpr metadata::PalVersion kFirstWithNamedFields{3, 0};
 
 class ShaderGenerator final : public EntryGenerator {
  public:
-  ShaderGenerator(const Subject& subject, unsigned stated_inputs) : EntryGenerator(subject) {
-    unsigned inputs = outline_.input_sgprs.value_or(std::max({stated_inputs, sgprs_read(), 1U}));
+  ShaderGenerator(const FrameContext& subject, unsigned stated_inputs) : EntryGenerator(subject) {
+    unsigned inputs =
+        declaration_.input_sgprs.value_or(std::max({stated_inputs, sgprs_read(), 1U}));
     wave_offset_ = inputs;
     // From gfx9 these two stages are each merged with the one before, and have 8 system SGPRs
     // first.
-    const Convention stage = outline_.convention;
+    const Convention stage = declaration_.convention;
     if (target_.has(Feature::Gfx9) && (stage == Convention::Hs || stage == Convention::Gs)) {
       table_ = 8;
       wave_offset_ = 5;
@@ -45,12 +46,12 @@ class ShaderGenerator final : public EntryGenerator {
     return count;
   }
 
-  void load_descriptor(Code& code) const {
+  void load_descriptor(CodeBuilder& code) const {
     constexpr unsigned kComputeEntry = 16;
     constexpr unsigned kStrideOf64 = 21;
     const Register descriptor = frame_.descriptor;
     Register wave_offset = wave_offset_;
-    if (Registers{descriptor, abi::kScratchDescriptorSize}.contains(wave_offset)) {
+    if (RegisterRange{descriptor, abi::kScratchDescriptorSize}.contains(wave_offset)) {
       wave_offset = first_unfilled_;
       code.copy(wave_offset, wave_offset_);
     }
@@ -59,7 +60,7 @@ class ShaderGenerator final : public EntryGenerator {
     code.copy(table, table_);
     code.add(Opcode::SLoadDwordx4,
              {code.regs(descriptor, abi::kScratchDescriptorSize), code.regs(table, 2),
-              imm(outline_.convention == Convention::Cs ? kComputeEntry : 0)});
+              imm(declaration_.convention == Convention::Cs ? kComputeEntry : 0)});
     Wait loaded;
     loaded.require(Counter::Share, 0);
     code.wait(loaded);
@@ -69,7 +70,7 @@ class ShaderGenerator final : public EntryGenerator {
     add_wave_offset(code, descriptor, wave_offset);
   }
 
-  void enter(Code& code) const override {
+  void enter(CodeBuilder& code) const override {
     if (needs_descriptor()) load_descriptor(code);
     set_up_stack(code);
   }
@@ -158,15 +159,15 @@ void fill_named_fields(PalMetadata& pal, Stage stage, const Target& target, cons
   pal.set_field(stage, ".excp_en", 0);
 }
 
-void describe_stage(PalMetadata& pal, const Outline& outline, const Resources& used,
+void describe_stage(PalMetadata& pal, const FunctionDeclaration& declaration, const Resources& used,
                     Counts counts) {
-  const Target& target = outline.target;
-  const Stage stage = stage_of(outline.convention);
+  const Target& target = declaration.target;
+  const Stage stage = stage_of(declaration.convention);
   const bool has_named_fields = !pal.is_legacy() && pal.version() >= kFirstWithNamedFields;
   counts.vgprs = std::max<uint64_t>(counts.vgprs, 1);
   counts.sgprs = std::max(
       counts.sgprs, target.has(Feature::SgprInitBug) ? uint64_t{object::kSgprsWithInitBug} : 1);
-  pal.set_entry_point(stage, outline.symbol->name);
+  pal.set_entry_point(stage, declaration.symbol->name);
   pal.set_resource(stage, Resource::Vgprs, counts.vgprs);
   pal.set_resource(stage, Resource::Sgprs, counts.sgprs);
   if (target.has(Feature::Agprs)) pal.set_resource(stage, Resource::Agprs, used.agprs);
@@ -214,22 +215,24 @@ unsigned stated_input_sgprs(const PalMetadata& metadata, Convention stage) {
   return static_cast<unsigned>(std::min<uint64_t>(user, abi::kStackPointer) + system);
 }
 
-FrameCode lower_shader(const Subject& subject, unsigned stated_input_sgprs) {
+FrameCode lower_shader(const FrameContext& subject, unsigned stated_input_sgprs) {
   return ShaderGenerator(subject, stated_input_sgprs).run();
 }
 
-void describe_for_pal(PalMetadata& metadata, const Outline& outline, const Resources& resources) {
-  const Target& target = outline.target;
+void describe_for_pal(PalMetadata& metadata, const FunctionDeclaration& declaration,
+                      const Resources& resources) {
+  const Target& target = declaration.target;
   const bool xnack = target.xnack == Setting::On || target.xnack == Setting::Any;
   const Counts counts{
       total_vgprs(*target.processor, resources.agprs, resources.vgprs),
       static_cast<uint64_t>(resources.sgprs) +
           extra_sgprs(*target.processor, resources.vcc != 0, resources.flat_scratch != 0, xnack),
       resources.stack_bytes != 0 || resources.has_unbounded_stack()};
-  if (!is_shader(outline.convention) && outline.convention != Convention::Gfx) return;
+  if (!is_shader(declaration.convention) && declaration.convention != Convention::Gfx) return;
   metadata.default_version();
-  if (is_shader(outline.convention)) return describe_stage(metadata, outline, resources, counts);
-  const std::string_view name = outline.symbol->name;
+  if (is_shader(declaration.convention))
+    return describe_stage(metadata, declaration, resources, counts);
+  const std::string_view name = declaration.symbol->name;
   metadata.set_function_resource(name, Resource::Vgprs, counts.vgprs);
   metadata.set_function_resource(name, Resource::Sgprs, counts.sgprs);
   metadata.set_function_resource(name, Resource::ScratchBytes, resources.stack_bytes);

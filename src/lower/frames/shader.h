@@ -14,10 +14,10 @@ metadata::Stage stage_of(Convention shader);
 unsigned stated_input_sgprs(const metadata::PalMetadata& metadata, Convention stage);
 
 /// Throws SourceError.
-FrameCode lower_shader(const Subject& subject, unsigned stated_input_sgprs);
+FrameCode lower_shader(const FrameContext& subject, unsigned stated_input_sgprs);
 
 /// Adds a shader's hardware stage, or an amdgpu_gfx function's entry in .shader_functions.
-void describe_for_pal(metadata::PalMetadata& metadata, const Outline& outline,
+void describe_for_pal(metadata::PalMetadata& metadata, const FunctionDeclaration& declaration,
                       const Resources& resources);
 
 }  // namespace wavesmith::lower

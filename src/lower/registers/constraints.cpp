@@ -14,17 +14,17 @@ using Kind = Relation::Kind;
 class Collector {
  public:
   Collector(const Routine& routine, const Uses& uses)
-      : outline_(*routine.outline),
-        names_(outline_.names),
+      : declaration_(*routine.declaration),
+        names_(declaration_.names),
         target_(routine.target),
         uses_(uses),
-        found_{std::vector<Placement>(names_.tuples().size())} {}
+        found_{std::vector<StartConstraint>(names_.tuples().size())} {}
 
   void add(const Item& item, Index index) {
     for (const Use& use : uses_[index]) {
       if (is_named(use.first)) extend(element_of(use.first), use.count);
     }
-    if (item.origin == Origin::Pseudo) return add_pseudo(outline_.pseudos[item.detail]);
+    if (item.origin == Origin::Pseudo) return add_pseudo(declaration_.pseudos[item.detail]);
     if (!item.has_names()) return;
     add_operands(item, false);
     if (item.instruction.second != nullptr) {
@@ -38,7 +38,9 @@ class Collector {
   Constraints take() { return std::move(found_); }
 
  private:
-  Placement& placement_of(Index element) { return found_.placements[names_.tuple_index(element)]; }
+  StartConstraint& placement_of(Index element) {
+    return found_.placements[names_.tuple_index(element)];
+  }
   int offset_of(Index element) const {
     return static_cast<int>(element - names_.tuple_of(element).first);
   }
@@ -51,7 +53,7 @@ class Collector {
   /// Allows only the starts at which the element's register number passes the test.
   template <typename Test>
   void keep_remainders(Index element, Test passes) {
-    for (unsigned first = 0; first < Placement::kPeriod; ++first) {
+    for (unsigned first = 0; first < StartConstraint::kPeriod; ++first) {
       if (!passes(first + offset_of(element))) placement_of(element).remainders &= ~(1U << first);
     }
   }
@@ -73,7 +75,7 @@ class Collector {
   /// True if a longer encoding of the statement reaches all the VGPRs.
   bool has_wider_form(const Item& item) const {
     Statements statements;
-    outline_.statements.load(item.detail, statements);
+    declaration_.statements.load(item.detail, statements);
     const auto& [candidates, arguments] = statements.first;
     const auto is_short = [](const Operand& operand) { return operand.is(OperandFlag::Low128); };
     return std::ranges::any_of(candidates, [&](const Form* form) {
@@ -100,17 +102,18 @@ class Collector {
     // The shift-amount erratum: the next register could be the first unallocated one.
     if (shape.is(Trait::ReadsPastAmount) && operand.field == Field::Src0) {
       keep_remainders(element,
-                      [](unsigned number) { return (number + 1) % Placement::kPeriod != 0; });
+                      [](unsigned number) { return (number + 1) % StartConstraint::kPeriod != 0; });
     }
   }
 
   void add_operands(const Item& item, bool second) {
     const Shape& shape = (second ? item.instruction.second : item.instruction.form)->shape();
-    const std::span<const Argument> arguments = outline_.statements.operands(item.detail, second);
+    const std::span<const Argument> arguments =
+        declaration_.statements.operands(item.detail, second);
     for (size_t i = 0; i < arguments.size(); ++i) {
       const bool is_list = arguments[i].kind == Argument::Kind::List;
       for (const Argument& argument :
-           is_list ? outline_.statements.list(item.detail) : arguments.subspan(i, 1)) {
+           is_list ? declaration_.statements.list(item.detail) : arguments.subspan(i, 1)) {
         if (!argument.is_named()) continue;
         extend(element_of(argument), argument.dwords);
         if (code::is_vector(argument.code())) {
@@ -124,7 +127,7 @@ class Collector {
 
   /// Generated code runs with s_set_vgpr_msb at 0.
   void add_pseudo(const Pseudo& pseudo) {
-    for (const Registers& operand : {pseudo.data, pseudo.source}) {
+    for (const RegisterRange& operand : {pseudo.data, pseudo.source}) {
       if (operand.element == kNoIndex) continue;
       if (reg::is_scalar(operand.first)) {
         Argument argument = names_.argument(operand.element, operand.count);
@@ -203,7 +206,7 @@ class Collector {
     relate(Kind::Alike, result->first, addend->first);
   }
 
-  const Outline& outline_;
+  const FunctionDeclaration& declaration_;
   const Names& names_;
   const Target& target_;
   const Uses& uses_;

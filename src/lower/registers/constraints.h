@@ -25,7 +25,7 @@ struct Relation {
 };
 
 /// Where a tuple may start.
-struct Placement {
+struct StartConstraint {
   static constexpr unsigned kPeriod = 8;
 
   uint8_t remainders = UINT8_MAX;  ///< A bit for each allowed start, modulo kPeriod.
@@ -34,7 +34,7 @@ struct Placement {
 };
 
 struct Constraints {
-  std::vector<Placement> placements;  ///< Indexed by tuple.
+  std::vector<StartConstraint> placements;  ///< Indexed by tuple.
   std::vector<Relation> relations;
 };
 

@@ -7,7 +7,7 @@
 namespace wavesmith::lower {
 namespace {
 
-using analysis::Step;
+using analysis::DecodedInstruction;
 
 /// Bounds the cases that one segment is split into, unless exec itself depends on them.
 constexpr size_t kMostCases = 16;
@@ -127,7 +127,7 @@ MaskOperations::Input MaskOperations::source(Index item, const Operand& operand)
 
 /// Nothing unless the item is bitwise, and as wide as a mask.
 std::optional<MaskOperations::Inputs> MaskOperations::bitwise_inputs(Index item) const {
-  const Step& step = function_.steps[item];
+  const DecodedInstruction& step = function_.steps[item];
   if (!step.shape().is(Trait::Salu)) return std::nullopt;
   const Operation& operation = step.operation();
   if (!operation.bitwise || operation.result.dwords() != width_ ||
@@ -192,7 +192,7 @@ void MaskOperations::run_bitwise(Index item, const Inputs& inputs, LaneBits bits
 }
 
 void MaskOperations::run_other(Index item, LaneBits bits) {
-  const Step& step = function_.steps[item];
+  const DecodedInstruction& step = function_.steps[item];
   std::optional<bool> exec = bits.is_active();
   for (const Use& use : uses_[item]) {
     if (use.writes == 0 || !use.is_scalar) continue;

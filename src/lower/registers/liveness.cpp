@@ -175,9 +175,9 @@ class Solver {
   };
 
   /// A cell's value during the backward walk over a segment.
-  struct Open {
+  struct OpenInterval {
     uint32_t walk = 0;
-    Moment end = 0;               ///< Zero if it is dead.
+    ProgramPoint end = 0;         ///< Zero if it is dead.
     Index first_read = kNoIndex;  ///< The first read, if no write precedes it.
   };
 
@@ -313,28 +313,28 @@ class Solver {
 
   void record(Index word) {
     std::ranges::sort(reached_);
-    std::array<Moment, kWordBits> starts{};
+    std::array<ProgramPoint, kWordBits> starts{};
     Bits open = 0;
-    Moment end = 0;
+    ProgramPoint end = 0;
     const auto close = [&](Bits bits) {
       for_each_bit(bits, [&](unsigned bit) { occupy(word * kWordBits + bit, starts[bit], end); });
       open &= ~bits;
     };
     for (const Index segment : reached_) {
-      const Moment start = read_moment(segments_[segment].first);
+      const ProgramPoint start = read_point(segments_[segment].first);
       const Bits passing = collect(segment);
       close(start == end ? open & ~passing : open);
       for_each_bit(passing & ~open, [&](unsigned bit) { starts[bit] = start; });
       open = passing;
-      end = read_moment(segments_[segment].end);
+      end = read_point(segments_[segment].end);
     }
     close(open);
     reached_.clear();
   }
 
   /// A register that is updated again and again keeps a single interval.
-  void occupy(Cell cell, Moment start, Moment end) {
-    Occupations& all = result_.occupations;
+  void occupy(Cell cell, ProgramPoint start, ProgramPoint end) {
+    LiveIntervals& all = result_.live_intervals;
     if (const Index last = last_occupation_[cell]; last != kNoIndex) {
       Interval& interval = all[last].interval;
       if (start <= interval.end && interval.start <= end) {
@@ -353,11 +353,11 @@ class Solver {
     return list[next];
   }
 
-  Open& open_cell(Cell cell, Index segment, bool is_active) {
-    Open& open = open_[cell];
+  OpenInterval& open_cell(Cell cell, Index segment, bool is_active) {
+    OpenInterval& open = open_[cell];
     if (open.walk == walks_) return open;
     const Bits live_out = summary_at(cell, segment).lanes[is_active ? 1 : 0].live_out;
-    open = {walks_, (live_out & bit_of(cell)) != 0 ? read_moment(segments_[segment].end) : 0};
+    open = {walks_, (live_out & bit_of(cell)) != 0 ? read_point(segments_[segment].end) : 0};
     met_.push_back(cell);
     return open;
   }
@@ -366,16 +366,16 @@ class Solver {
     for (const Use& use : uses_[item]) {
       const Effect effect = effect_of(use, is_active);
       cells_.for_each(use, effect.writes, [&](Cell cell) {
-        Open& open = open_cell(cell, segment, is_active);
-        occupy(cell, write_moment(item), std::max(open.end, write_moment(item) + 1));
-        open.end = open.end != 0 && effect.replaces == 0 ? write_moment(item) : 0;
+        OpenInterval& open = open_cell(cell, segment, is_active);
+        occupy(cell, write_point(item), std::max(open.end, write_point(item) + 1));
+        open.end = open.end != 0 && effect.replaces == 0 ? write_point(item) : 0;
         open.first_read = kNoIndex;
       });
     }
     for (const Use& use : uses_[item]) {
       cells_.for_each(use, effect_of(use, is_active).reads, [&](Cell cell) {
-        Open& open = open_cell(cell, segment, is_active);
-        open.end = std::max(open.end, write_moment(item) + (use.outlasts_result ? 1 : 0));
+        OpenInterval& open = open_cell(cell, segment, is_active);
+        open.end = std::max(open.end, write_point(item) + (use.outlasts_result ? 1 : 0));
         open.first_read = item;
       });
     }
@@ -387,10 +387,10 @@ class Solver {
     const auto [first, end, next, taken] = segments_[segment];
     for (Index item = end; item-- > first;) step_back(item, segment, is_active);
     for (const Cell cell : met_) {
-      const Open& open = open_[cell];
+      const OpenInterval& open = open_[cell];
       const auto& [inactive, active] = summary_at(cell, segment).lanes;
       if (open.end != 0 && ((is_active ? active : inactive).live_in & bit_of(cell)) != 0) {
-        occupy(cell, read_moment(first), open.end);
+        occupy(cell, read_point(first), open.end);
       }
       if (is_active && open.first_read != kNoIndex && !paths_.of_segment[segment].empty() &&
           ((active.live_in | inactive.live_in) & bit_of(cell)) == 0) {
@@ -421,7 +421,7 @@ class Solver {
 
   // For the walks.
   std::vector<Index> next_summary_;
-  std::vector<Open> open_;
+  std::vector<OpenInterval> open_;
   std::vector<Cell> met_;
   uint32_t walks_ = 0;
 };

@@ -8,7 +8,7 @@ namespace wavesmith::lower {
 struct Liveness {
   /// A variable occupies its register wherever a write to another could destroy its value, and at
   /// each of its own writes.
-  Occupations occupations;
+  LiveIntervals live_intervals;
 
   /// Items that read a variable which no path has written, in order of the variable.
   std::vector<std::pair<Variable, Index>> unwritten_reads;

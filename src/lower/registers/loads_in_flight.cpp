@@ -9,13 +9,13 @@ namespace wavesmith::lower {
 namespace {
 
 using analysis::Block;
-using analysis::Position;
-using analysis::Step;
+using analysis::DecodedInstruction;
+using analysis::QueuePosition;
 
 struct PendingLoad {
   Use result;
-  Position position;
-  Moment since = 0;  ///< Its start within the current block.
+  QueuePosition position;
+  ProgramPoint since = 0;  ///< Its start within the current block.
 
   bool is_like(const PendingLoad& other) const {
     return result.first == other.result.first && result.count == other.result.count &&
@@ -48,7 +48,7 @@ class Tracker {
   Tracker(const Routine& routine, const analysis::Function& function, const Uses& uses)
       : routine_(routine), function_(function), uses_(uses), counters_(*routine.target.processor) {}
 
-  Occupations run() && {
+  LiveIntervals run() && {
     analysis::run_forward(function_, PendingLoads(), PendingLoads(),
                           [this](const Block& block, PendingLoads& state, bool settled) {
                             is_recording_ = settled;
@@ -59,7 +59,7 @@ class Tracker {
 
  private:
   void visit(const Block& block, PendingLoads& state) {
-    for (PendingLoad& load : state.loads) load.since = read_moment(block.first);
+    for (PendingLoad& load : state.loads) load.since = read_point(block.first);
     for (Index item = block.first; item < block.end; ++item) {
       const CounterEvents events = events_of(item);
       if (!state.loads.empty()) release(item, wait_before(item, events, state), state);
@@ -67,18 +67,18 @@ class Tracker {
         if (event) issue(item, event, state);
       }
     }
-    for (const PendingLoad& load : state.loads) record(load, read_moment(block.end));
+    for (const PendingLoad& load : state.loads) record(load, read_point(block.end));
   }
 
   CounterEvents events_of(Index index) const {
     const Item& item = routine_.items[index];
     if (item.origin != Origin::Pseudo) return counter_events(routine_.target, item.instruction);
-    if (routine_.outline->pseudos[item.detail].kind != Pseudo::Kind::Load) return {};
+    if (routine_.declaration->pseudos[item.detail].kind != Pseudo::Kind::Load) return {};
     return {.done = {Counter::Load, Queue::Memory}};
   }
 
   Wait wait_before(Index item, const CounterEvents& events, const PendingLoads& state) const {
-    const Step& step = function_.steps[item];
+    const DecodedInstruction& step = function_.steps[item];
     Wait wait;
     if (step.shape().is(Trait::Salu)) wait = counters_.wait_of(step.instruction).value_or(wait);
     for (const PendingLoad& load : state.loads) {
@@ -97,7 +97,7 @@ class Tracker {
   void release(Index item, const Wait& wait, PendingLoads& state) {
     std::erase_if(state.loads, [&](const PendingLoad& load) {
       if (!load.position.is_reached_by(wait)) return false;
-      record(load, read_moment(item));
+      record(load, read_point(item));
       return true;
     });
   }
@@ -113,7 +113,7 @@ class Tracker {
     }
     for (const Use& use : uses_[item]) {
       if (use.writes == 0) continue;
-      const PendingLoad load{use, {event}, write_moment(item)};
+      const PendingLoad load{use, {event}, write_point(item)};
       const auto older = std::ranges::find_if(
           state.loads, [&](const PendingLoad& other) { return other.is_like(load); });
       if (older != state.loads.end()) {
@@ -125,7 +125,7 @@ class Tracker {
     }
   }
 
-  void record(const PendingLoad& load, Moment end) {
+  void record(const PendingLoad& load, ProgramPoint end) {
     if (!is_recording_ || load.since >= end) return;
     for (Variable variable = load.result.first; variable < load.result.end(); ++variable) {
       found_.push_back({variable, {load.since, end}});
@@ -137,13 +137,13 @@ class Tracker {
   const Uses& uses_;
   Counters counters_;
   bool is_recording_ = false;
-  Occupations found_;
+  LiveIntervals found_;
 };
 
 }  // namespace
 
-Occupations find_loads_in_flight(const Routine& routine, const analysis::Function& function,
-                                 const Uses& uses) {
+LiveIntervals find_loads_in_flight(const Routine& routine, const analysis::Function& function,
+                                   const Uses& uses) {
   return Tracker(routine, function, uses).run();
 }
 

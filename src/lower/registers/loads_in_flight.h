@@ -8,7 +8,7 @@ namespace wavesmith::lower {
 
 /// A load has arrived after a source wait that covers it. It has also arrived once its result, or
 /// that of a later load in its queue, is used, since a wait must precede that use.
-Occupations find_loads_in_flight(const Routine& routine, const analysis::Function& function,
-                                 const Uses& uses);
+LiveIntervals find_loads_in_flight(const Routine& routine, const analysis::Function& function,
+                                   const Uses& uses);
 
 }  // namespace wavesmith::lower

@@ -10,7 +10,7 @@ namespace wavesmith::lower {
 namespace {
 
 using analysis::Block;
-using analysis::Step;
+using analysis::DecodedInstruction;
 using Edge = std::pair<Index, Index>;
 
 /// Structured code needs one node for each level of nesting. Beyond this many, a lane is known only
@@ -26,7 +26,7 @@ bool writes_exec(std::span<const Use> uses) {
 /// The edge that only a wave with no active lane takes, if there is one.
 enum class EmptyEdge : uint8_t { Neither, Taken, Next };
 
-EmptyEdge empty_edge_of(const Step& last) {
+EmptyEdge empty_edge_of(const DecodedInstruction& last) {
   if (last.operation().action != Action::Branch) return EmptyEdge::Neither;
   switch (last.operation().condition) {
     case Condition::ExecZero: return EmptyEdge::Taken;
@@ -65,7 +65,7 @@ class LaneExplorer {
   };
 
   void arrive(Index segment, Index from, LaneBits bits) {
-    const Moment start = read_moment(segments_[segment].first);
+    const ProgramPoint start = read_point(segments_[segment].first);
     bits.forget_if([&](Variable mask) { return !scalars_.is_live(mask, start); });
     arrivals_[segment].push_back({bits, from});
     waiting_.insert(segment);

@@ -8,8 +8,8 @@
 #include <numeric>
 #include <random>
 
-#include "lower/registers/occupancy.h"
 #include "lower/registers/paths.h"
+#include "lower/registers/register_timeline.h"
 
 namespace wavesmith::lower {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 constexpr int kUnplaced = -1;
 
 /// A live interval of one element, in compressed time: see Problem::number_times.
-struct Piece {
+struct CompressedInterval {
   uint32_t first;
   uint32_t last;
   uint16_t offset;  ///< Of the element in its tuple; for a numbered register, its number.
@@ -69,38 +69,38 @@ class ParityClasses {
 class Problem {
  public:
   Problem(const Names& all_names, const LiveRanges& ranges, const Constraints& all_constraints,
-          const Room& its_room)
-      : names(all_names), constraints(all_constraints), room(its_room) {
+          const RegisterBudget& its_budget)
+      : names(all_names), constraints(all_constraints), budget(its_budget) {
     number_times(ranges);
-    for (unsigned number = 0; number < room.count; ++number) {
-      add_pieces(ranges[first_register(room.file) + number], number, numbered);
+    for (unsigned number = 0; number < budget.count; ++number) {
+      add_pieces(ranges[first_register(budget.file) + number], number, numbered);
     }
     for (Index tuple = 0; tuple < names.tuples().size(); ++tuple) {
-      if (names.tuples()[tuple].file == room.file) add_candidate(tuple, ranges);
+      if (names.tuples()[tuple].file == budget.file) add_candidate(tuple, ranges);
     }
     index_relations();
     find_parities();
   }
 
   bool is_in_file(Variable variable) const {
-    if (is_named(variable)) return names.tuple_of(element_of(variable)).file == room.file;
-    return variable - first_register(room.file) < file_size_;
+    if (is_named(variable)) return names.tuple_of(element_of(variable)).file == budget.file;
+    return variable - first_register(budget.file) < file_size_;
   }
 
   /// The tuple of a variable and its offset there. For a numbered register, kNoIndex and its
   /// number.
   std::pair<Index, int> locate(Variable variable) const {
-    if (!is_named(variable)) return {kNoIndex, variable - first_register(room.file)};
+    if (!is_named(variable)) return {kNoIndex, variable - first_register(budget.file)};
     const Index element = element_of(variable);
     return {names.tuple_index(element), element - names.tuple_of(element).first};
   }
 
   const Names& names;
   const Constraints& constraints;
-  const Room& room;
+  const RegisterBudget& budget;
   size_t time_count = 1;
-  std::vector<Piece> numbered;
-  std::vector<Piece> pieces;
+  std::vector<CompressedInterval> numbered;
+  std::vector<CompressedInterval> pieces;
   std::vector<Candidate> candidates;
   Adjacency relations_of;  ///< Indexed by tuple.
 
@@ -134,7 +134,8 @@ class Problem {
     }
   }
 
-  void add_pieces(std::span<const Interval> intervals, unsigned offset, std::vector<Piece>& to) {
+  void add_pieces(std::span<const Interval> intervals, unsigned offset,
+                  std::vector<CompressedInterval>& to) {
     const size_t first = to.size();
     for (const auto [start, end] : intervals) {
       if (to.size() > first && times_[start] <= to.back().last + 1) {
@@ -151,7 +152,7 @@ class Problem {
     for (unsigned offset = 0; offset < tuple.count; ++offset) {
       add_pieces(ranges[variable_of(tuple.first + offset)], offset, pieces);
     }
-    for (const Piece& piece : std::span(pieces).subspan(candidate.first_piece)) {
+    for (const CompressedInterval& piece : std::span(pieces).subspan(candidate.first_piece)) {
       ++candidate.piece_count;
       candidate.start = std::min(candidate.start, piece.first);
       candidate.area += piece.last - piece.first + 1;
@@ -196,9 +197,9 @@ class Problem {
     for (Index tuple = 0; tuple <= zero; ++tuple) parities.push_back(classes.find(tuple));
   }
 
-  unsigned file_size_ = room.file == RegisterFile::Sgpr   ? reg::kVcc
-                        : room.file == RegisterFile::Vgpr ? reg::kAgpr - reg::kVgpr
-                                                          : reg::kCount - reg::kAgpr;
+  unsigned file_size_ = budget.file == RegisterFile::Sgpr   ? reg::kVcc
+                        : budget.file == RegisterFile::Vgpr ? reg::kAgpr - reg::kVgpr
+                                                            : reg::kCount - reg::kAgpr;
   std::vector<uint32_t> times_;  ///< The compressed time of each program point.
 };
 
@@ -208,15 +209,15 @@ class Round {
  public:
   explicit Round(const Problem& problem)
       : problem_(problem),
-        occupancy_(problem.time_count),
+        timeline_(problem.time_count),
         places_(problem.names.tuples().size(), kUnplaced),
         class_parities_(problem.parities.size()) {
-    const Room& room = problem.room;
-    for (const Piece& piece : problem.numbered)
-      occupancy_.take(piece.first, piece.last, piece.offset);
-    for (unsigned number = 0; number < room.count; ++number) {
-      reserved_[number] = room.reserved.contains(first_register(room.file) + number);
-      costly_[number] = room.costly.contains(first_register(room.file) + number);
+    const RegisterBudget& budget = problem.budget;
+    for (const CompressedInterval& piece : problem.numbered)
+      timeline_.take(piece.first, piece.last, piece.offset);
+    for (unsigned number = 0; number < budget.count; ++number) {
+      reserved_[number] = budget.reserved.contains(first_register(budget.file) + number);
+      costly_[number] = budget.costly.contains(first_register(budget.file) + number);
     }
     const auto [zero_class, differs] = problem.parities.back();
     class_parities_[zero_class] = differs;
@@ -228,8 +229,8 @@ class Round {
         std::span(problem_.pieces).subspan(candidate.first_piece, candidate.piece_count);
     Set blocked;
     Set dear;
-    for (const Piece& piece : pieces) {
-      blocked |= (occupancy_.taken(piece.first, piece.last) | reserved_) >> piece.offset;
+    for (const CompressedInterval& piece : pieces) {
+      blocked |= (timeline_.taken(piece.first, piece.last) | reserved_) >> piece.offset;
       if (costly_.any()) dear |= costly_ >> piece.offset;
     }
     int first = wished_place(candidate.tuple, blocked);
@@ -240,8 +241,8 @@ class Round {
     places_[candidate.tuple] = first;
     const auto [its_class, differs] = problem_.parities[candidate.tuple];
     class_parities_[its_class] = (first % 2 != 0) != differs;
-    for (const Piece& piece : pieces)
-      occupancy_.take(piece.first, piece.last, first + piece.offset);
+    for (const CompressedInterval& piece : pieces)
+      timeline_.take(piece.first, piece.last, first + piece.offset);
     return first + problem_.constraints.placements[candidate.tuple].length;
   }
 
@@ -259,9 +260,9 @@ class Round {
   }
 
   bool suits(Index tuple, int first) const {
-    const Placement& placement = problem_.constraints.placements[tuple];
+    const StartConstraint& placement = problem_.constraints.placements[tuple];
     const auto [its_class, differs] = problem_.parities[tuple];
-    if ((placement.remainders >> first % Placement::kPeriod & 1) == 0 ||
+    if ((placement.remainders >> first % StartConstraint::kPeriod & 1) == 0 ||
         class_parities_[its_class] == ((first % 2 == 0) != differs)) {
       return false;
     }
@@ -274,8 +275,8 @@ class Round {
   }
 
   int highest_place(Index tuple) const {
-    const Placement& placement = problem_.constraints.placements[tuple];
-    return std::min(placement.highest, static_cast<int>(problem_.room.count) - placement.length);
+    const StartConstraint& placement = problem_.constraints.placements[tuple];
+    return std::min(placement.highest, static_cast<int>(problem_.budget.count) - placement.length);
   }
 
   int lowest_place(Index tuple, const Set& blocked) const {
@@ -301,7 +302,7 @@ class Round {
   }
 
   const Problem& problem_;
-  Occupancy<RegisterCount> occupancy_;
+  RegisterTimeline<RegisterCount> timeline_;
   Set reserved_;
   Set costly_;
   std::vector<int> places_;
@@ -313,7 +314,7 @@ class Search {
  public:
   explicit Search(const Problem& problem) : problem_(problem), order_(problem.candidates) {
     std::ranges::stable_sort(order_, {}, [&](const Candidate& candidate) {
-      const Placement& placement = problem.constraints.placements[candidate.tuple];
+      const StartConstraint& placement = problem.constraints.placements[candidate.tuple];
       return std::tuple(!candidate.follows_input, placement.highest, -placement.length,
                         candidate.start);
     });
@@ -332,7 +333,9 @@ class Search {
   }
 
  private:
-  bool is_good_enough() const { return best_.is_complete() && best_.count <= problem_.room.enough; }
+  bool is_good_enough() const {
+    return best_.is_complete() && best_.count <= problem_.budget.enough;
+  }
 
   /// Gives every function about the same time, and a huge one at least a few rounds. Allows more
   /// while no assignment fits.
@@ -342,7 +345,7 @@ class Search {
     constexpr size_t kEffortWithoutResult = 10;
     const size_t rounds =
         std::clamp<size_t>(kPiecesToPlace / (problem_.pieces.size() + 1), 2, kMostRounds);
-    if (problem_.room.is_optional) return rounds / kEffortWithoutResult;
+    if (problem_.budget.is_optional) return rounds / kEffortWithoutResult;
     return best_.is_complete() ? rounds : rounds * kEffortWithoutResult;
   }
 
@@ -355,12 +358,12 @@ class Search {
       const std::optional<unsigned> end = round.place(candidate);
       ends_.push_back(end.value_or(UINT32_MAX));
       if (!end) {
-        if (assignment.is_complete()) assignment.homeless = candidate.tuple;
+        if (assignment.is_complete()) assignment.unplaced = candidate.tuple;
         continue;
       }
       assignment.count = std::max(assignment.count, *end);
       assignment.places.emplace_back(
-          candidate.tuple, first_register(problem_.room.file) + round.place_of(candidate.tuple));
+          candidate.tuple, first_register(problem_.budget.file) + round.place_of(candidate.tuple));
     }
     return assignment;
   }
@@ -368,7 +371,7 @@ class Search {
   /// Moves each tuple that prevents a better result a random distance towards the front, so that
   /// the search does not cycle. The random sequence is the same in every run.
   void reorder() {
-    const unsigned wanted = best_.is_complete() ? best_.count - 1 : problem_.room.count;
+    const unsigned wanted = best_.is_complete() ? best_.count - 1 : problem_.budget.count;
     std::vector<std::pair<size_t, Candidate>> ranked;
     ranked.reserve(order_.size());
     for (size_t rank = 0; rank < order_.size(); ++rank) {
@@ -389,10 +392,10 @@ class Search {
 }  // namespace
 
 Assignment place_tuples(const Names& names, const LiveRanges& ranges,
-                        const Constraints& constraints, const Room& room) {
-  const Problem problem(names, ranges, constraints, room);
+                        const Constraints& constraints, const RegisterBudget& budget) {
+  const Problem problem(names, ranges, constraints, budget);
   if (problem.candidates.empty()) return {};
-  if (room.count <= code::kVectorCount) return Search<code::kVectorCount>(problem).run();
+  if (budget.count <= code::kVectorCount) return Search<code::kVectorCount>(problem).run();
   return Search<reg::kAgpr - reg::kVgpr>(problem).run();
 }
 

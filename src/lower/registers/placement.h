@@ -9,7 +9,7 @@
 namespace wavesmith::lower {
 
 /// The registers of one file that the allocator may use, and how hard it searches.
-struct Room {
+struct RegisterBudget {
   RegisterFile file;
   unsigned count = 0;    ///< Counted from the file's first register.
   RegisterSet reserved;  ///< Never assigned.
@@ -25,13 +25,13 @@ struct Assignment {
   unsigned count = 0;                              ///< One past the highest register assigned.
 
   /// The first tuple that did not fit, if any. The other fields are then invalid.
-  Index homeless = kNoIndex;
+  Index unplaced = kNoIndex;
 
-  bool is_complete() const { return homeless == kNoIndex; }
+  bool is_complete() const { return unplaced == kNoIndex; }
 };
 
 /// The assignment with the fewest registers that a bounded search finds.
 Assignment place_tuples(const Names& names, const LiveRanges& ranges,
-                        const Constraints& constraints, const Room& room);
+                        const Constraints& constraints, const RegisterBudget& budget);
 
 }  // namespace wavesmith::lower

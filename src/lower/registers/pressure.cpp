@@ -9,7 +9,8 @@ namespace wavesmith::lower {
 namespace {
 
 bool is_in_file(const Routine& routine, Variable variable, RegisterFile file) {
-  if (is_named(variable)) return routine.outline->names.tuple_of(element_of(variable)).file == file;
+  if (is_named(variable))
+    return routine.declaration->names.tuple_of(element_of(variable)).file == file;
   return variable - first_register(file) < file_size(*routine.target.processor, file);
 }
 
@@ -48,8 +49,8 @@ unsigned margin_after(const Routine& routine, Index index, const Use& use) {
 
 std::vector<unsigned> find_pressure(const Routine& routine, const LiveRanges& ranges,
                                     RegisterFile file) {
-  std::vector<unsigned> pressure(read_moment(routine.items.size()) + 1);
-  for (Variable variable = 0; variable < variable_of(routine.outline->names.element_count());
+  std::vector<unsigned> pressure(read_point(routine.items.size()) + 1);
+  for (Variable variable = 0; variable < variable_of(routine.declaration->names.element_count());
        ++variable) {
     if (!is_in_file(routine, variable, file)) continue;
     for (const auto [start, end] : ranges[variable]) {
@@ -62,13 +63,13 @@ std::vector<unsigned> find_pressure(const Routine& routine, const LiveRanges& ra
 }
 
 std::string list_live(const Routine& routine, const LiveRanges& ranges,
-                      std::span<const RegisterFile> files, Moment moment) {
+                      std::span<const RegisterFile> files, ProgramPoint point) {
   constexpr size_t kMostListed = 300;
-  const Names& names = routine.outline->names;
+  const Names& names = routine.declaration->names;
   std::vector<Run> runs;
   for (Variable variable = 0; variable < variable_of(names.element_count()); ++variable) {
     const auto holds_it = [&](RegisterFile file) { return is_in_file(routine, variable, file); };
-    if (!ranges.is_live(variable, moment) || std::ranges::none_of(files, holds_it)) continue;
+    if (!ranges.is_live(variable, point) || std::ranges::none_of(files, holds_it)) continue;
     if (is_named(variable) && names.name_of(element_of(variable)) == nullptr) continue;
     if (runs.empty() || !continues(names, runs.back(), variable)) runs.push_back({variable, 0});
     ++runs.back().count;
@@ -89,22 +90,23 @@ std::string list_live(const Routine& routine, const LiveRanges& ranges,
   return text;
 }
 
-Occupations find_hazard_margins(const Routine& routine, const Uses& uses, const LiveRanges& ranges,
-                                RegisterFile file, std::vector<unsigned> pressure) {
+LiveIntervals find_hazard_margins(const Routine& routine, const Uses& uses,
+                                  const LiveRanges& ranges, RegisterFile file,
+                                  std::vector<unsigned> pressure) {
   const unsigned peak = std::ranges::max(pressure);
-  Occupations margins;
+  LiveIntervals margins;
   for (Index item = 0; item < uses.item_count(); ++item) {
     if (!routine.items[item].instruction.shape().is(Trait::Matrix, Trait::Vmem,
                                                     Trait::ScalarMemory))
       continue;
     for (const Use& use : uses[item]) {
       if (use.is_implicit || !is_in_file(routine, use.first, file)) continue;
-      const Moment start = write_moment(item) + (use.writes != 0 ? 1 : 0);
-      const Moment wanted = std::min<Moment>(
-          read_moment(item + 1 + margin_after(routine, item, use)), pressure.size() - 1);
-      if (wanted == read_moment(item + 1)) continue;
+      const ProgramPoint start = write_point(item) + (use.writes != 0 ? 1 : 0);
+      const ProgramPoint wanted = std::min<ProgramPoint>(
+          read_point(item + 1 + margin_after(routine, item, use)), pressure.size() - 1);
+      if (wanted == read_point(item + 1)) continue;
       for (Variable variable = use.first; variable < use.end(); ++variable) {
-        Moment end = start;
+        ProgramPoint end = start;
         while (end < wanted && pressure[end] < peak && !ranges.is_live(variable, end)) {
           ++pressure[end++];
         }

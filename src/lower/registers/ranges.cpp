@@ -5,14 +5,14 @@
 
 namespace wavesmith::lower {
 
-LiveRanges::LiveRanges(Variable variable_count, std::initializer_list<const Occupations*> parts)
+LiveRanges::LiveRanges(Variable variable_count, std::initializer_list<const LiveIntervals*> parts)
     : starts_(variable_count + 1) {
-  for (const Occupations* part : parts) {
-    for (const Occupation& occupation : *part) ++starts_[occupation.variable];
+  for (const LiveIntervals* part : parts) {
+    for (const LiveInterval& live_interval : *part) ++starts_[live_interval.variable];
   }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   intervals_.resize(starts_.back());
-  for (const Occupations* part : parts) {
+  for (const LiveIntervals* part : parts) {
     for (const auto& [variable, interval] : *part) intervals_[--starts_[variable]] = interval;
   }
 
@@ -34,10 +34,10 @@ LiveRanges::LiveRanges(Variable variable_count, std::initializer_list<const Occu
   starts_.back() = kept;
 }
 
-bool LiveRanges::is_live(Variable variable, Moment moment) const {
+bool LiveRanges::is_live(Variable variable, ProgramPoint point) const {
   const std::span<const Interval> own = (*this)[variable];
-  const auto after = std::ranges::upper_bound(own, moment, {}, &Interval::start);
-  return after != own.begin() && moment < after[-1].end;
+  const auto after = std::ranges::upper_bound(own, point, {}, &Interval::start);
+  return after != own.begin() && point < after[-1].end;
 }
 
 }  // namespace wavesmith::lower

@@ -9,35 +9,35 @@
 namespace wavesmith::lower {
 
 /// Each item has two program points: it reads its sources, and then it writes its results.
-using Moment = uint32_t;
+using ProgramPoint = uint32_t;
 
-constexpr Moment read_moment(Index item) { return 2 * item; }
-constexpr Moment write_moment(Index item) { return 2 * item + 1; }
-constexpr Index item_at(Moment moment) { return moment / 2; }
+constexpr ProgramPoint read_point(Index item) { return 2 * item; }
+constexpr ProgramPoint write_point(Index item) { return 2 * item + 1; }
+constexpr Index item_at(ProgramPoint point) { return point / 2; }
 
 struct Interval {
-  Moment start;
-  Moment end;  ///< Exclusive.
+  ProgramPoint start;
+  ProgramPoint end;  ///< Exclusive.
 };
 
-struct Occupation {
+struct LiveInterval {
   Variable variable;
   Interval interval;
 };
 
-using Occupations = std::vector<Occupation>;
+using LiveIntervals = std::vector<LiveInterval>;
 
 class LiveRanges {
  public:
   /// The intervals may overlap, and come in any order.
-  LiveRanges(Variable variable_count, std::initializer_list<const Occupations*> parts);
+  LiveRanges(Variable variable_count, std::initializer_list<const LiveIntervals*> parts);
 
   /// Sorted and disjoint.
   std::span<const Interval> operator[](Variable variable) const {
     return {intervals_.data() + starts_[variable], intervals_.data() + starts_[variable + 1]};
   }
 
-  bool is_live(Variable variable, Moment moment) const;
+  bool is_live(Variable variable, ProgramPoint point) const;
 
  private:
   std::vector<Interval> intervals_;

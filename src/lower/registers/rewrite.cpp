@@ -10,9 +10,9 @@ namespace wavesmith::lower {
 namespace {
 
 template <typename Visit>
-void for_each_named(const Outline& outline, const Item& item, Visit visit) {
+void for_each_named(const FunctionDeclaration& declaration, const Item& item, Visit visit) {
   if (!item.has_names()) return;
-  const NamedStatements& statements = outline.statements;
+  const NamedStatements& statements = declaration.statements;
   for (const std::span<const Argument> arguments :
        {statements.operands(item.detail, false), statements.list(item.detail),
         statements.operands(item.detail, true)}) {
@@ -22,31 +22,31 @@ void for_each_named(const Outline& outline, const Item& item, Visit visit) {
   }
 }
 
-void encode(const Outline& outline, Item& item) {
+void encode(const FunctionDeclaration& declaration, Item& item) {
   Statements statements;
-  outline.statements.load(item.detail, statements);
+  declaration.statements.load(item.detail, statements);
   for (Arguments* arguments : {&statements.first.arguments, &statements.second.arguments}) {
     for (const std::span<Argument> list :
          {std::span<Argument>(arguments->positional), std::span<Argument>(arguments->list)}) {
       for (Argument& argument : list) {
         if (!argument.is_named()) continue;
-        argument.value =
-            code_of(*outline.target.processor, outline.names.place_of(element_of(argument)));
+        argument.value = code_of(*declaration.target.processor,
+                                 declaration.names.place_of(element_of(argument)));
       }
     }
   }
   ParsedInstruction parsed;
-  encode_statements(outline.target, item.where, statements, parsed);
+  encode_statements(declaration.target, item.where, statements, parsed);
   item.instruction = parsed.instruction;
   item.fixup = parsed.fixup;
 }
 
-bool copies_to_itself(const Outline& outline, const Item& item) {
+bool copies_to_itself(const FunctionDeclaration& declaration, const Item& item) {
   if (!is_input_copy(item)) return false;
-  const std::span<const Argument> operands = outline.statements.operands(item.detail, false);
-  const Register place = outline.names.place_of(element_of(operands[0]));
+  const std::span<const Argument> operands = declaration.statements.operands(item.detail, false);
+  const Register place = declaration.names.place_of(element_of(operands[0]));
   return place < reg::kVgpr + code::kVectorCount &&
-         code_of(*outline.target.processor, place) == operands[1].code();
+         code_of(*declaration.target.processor, place) == operands[1].code();
 }
 
 /// Inserts s_set_vgpr_msb. Numbered registers use the banks that the source's own s_set_vgpr_msb
@@ -105,9 +105,9 @@ class BankSwitcher {
 
   std::optional<unsigned> named_bank(const Item& item, const Operand& operand, bool second) const {
     if (!item.has_names()) return std::nullopt;
-    const Argument* argument = argument_for(*routine_.outline, item, operand.field, second);
+    const Argument* argument = argument_for(*routine_.declaration, item, operand.field, second);
     if (argument == nullptr || !argument->is_named()) return std::nullopt;
-    return (routine_.outline->names.place_of(element_of(*argument)) - reg::kVgpr) /
+    return (routine_.declaration->names.place_of(element_of(*argument)) - reg::kVgpr) /
            code::kVectorCount;
   }
 
@@ -120,36 +120,37 @@ class BankSwitcher {
 }  // namespace
 
 void rewrite_names(Routine& routine, Context& context) {
-  Outline& outline = *routine.outline;
+  FunctionDeclaration& declaration = *routine.declaration;
   Edits edits;
   for (Index index = 0; index < routine.items.size(); ++index) {
     Item& item = routine.items[index];
     if (!item.has_names()) continue;
     try {
-      encode(outline, item);
+      encode(declaration, item);
     } catch (const SourceError& error) {
       context.messages.error(error.where(), error.what());
     }
-    if (copies_to_itself(outline, item)) edits.remove(index);
+    if (copies_to_itself(declaration, item)) edits.remove(index);
   }
-  for (Pseudo& pseudo : outline.pseudos) {
-    for (Registers* operand : {&pseudo.data, &pseudo.source}) {
-      if (operand->element != kNoIndex) operand->first = outline.names.place_of(operand->element);
+  for (Pseudo& pseudo : declaration.pseudos) {
+    for (RegisterRange* operand : {&pseudo.data, &pseudo.source}) {
+      if (operand->element != kNoIndex)
+        operand->first = declaration.names.place_of(operand->element);
     }
   }
   if (routine.target.has(Feature::Vgprs1024)) BankSwitcher(routine, edits).run();
   edits.apply(routine);
 }
 
-PlacedNames names_in(const Outline& outline, const Item& item) {
-  const Names& names = outline.names;
+PlacedNames names_in(const FunctionDeclaration& declaration, const Item& item) {
+  const Names& names = declaration.names;
   PlacedNames found;
   const auto add = [&](Index element, unsigned count) {
     if (names.tuple_of(element).place == reg::kNone || names.name_of(element) == nullptr) return;
     PlacedName placed = names.part_of(element, count);
     if (std::ranges::count(found, placed) == 0) found.push_back(std::move(placed));
   };
-  for_each_named(outline, item, [&](Index first, unsigned count) {
+  for_each_named(declaration, item, [&](Index first, unsigned count) {
     // One load may fill several arguments.
     for (Index element = first; element < first + count;) {
       const Name* name = names.name_of(element);
@@ -162,10 +163,11 @@ PlacedNames names_in(const Outline& outline, const Item& item) {
   return found;
 }
 
-std::vector<Index> elements_behind(const Outline& outline, const Item& item, Register number) {
+std::vector<Index> elements_behind(const FunctionDeclaration& declaration, const Item& item,
+                                   Register number) {
   std::vector<Index> found;
-  for_each_named(outline, item, [&](Index element, unsigned count) {
-    const Register first = outline.names.place_of(element);
+  for_each_named(declaration, item, [&](Index element, unsigned count) {
+    const Register first = declaration.names.place_of(element);
     if (number >= first && number < first + count) found.push_back(element + (number - first));
   });
   return found;

@@ -10,9 +10,10 @@ namespace wavesmith::lower {
 void rewrite_names(Routine& routine, Context& context);
 
 /// The names among an item's operands, each once, after allocation.
-PlacedNames names_in(const Outline& outline, const Item& item);
+PlacedNames names_in(const FunctionDeclaration& declaration, const Item& item);
 
 /// The named elements that an item's operands have in this register, with the result's first.
-std::vector<Index> elements_behind(const Outline& outline, const Item& item, Register number);
+std::vector<Index> elements_behind(const FunctionDeclaration& declaration, const Item& item,
+                                   Register number);
 
 }  // namespace wavesmith::lower

@@ -6,10 +6,10 @@ namespace wavesmith::lower {
 namespace {
 
 using analysis::Access;
+using analysis::DecodedInstruction;
 using analysis::kBothHalves;
-using analysis::Step;
 
-bool is_control(const Step& step, ControlKind kind) {
+bool is_control(const DecodedInstruction& step, ControlKind kind) {
   return step.operation().action == Action::Control && step.operation().control == kind;
 }
 
@@ -26,7 +26,7 @@ bool dpp_skips_lanes(const Instruction& instruction) {
 }
 
 /// The half that a 16-bit result goes to, if the other half is kept; otherwise both.
-uint8_t halves_of_result(const Target& target, const Step& step) {
+uint8_t halves_of_result(const Target& target, const DecodedInstruction& step) {
   const Instruction& instruction = step.instruction;
   const Operation& operation = step.operation();
   if (operation.result.bits() != 16 || instruction.shape().is(Trait::UsesSdwa) ||
@@ -51,7 +51,7 @@ bool reads_low_half_only(const Instruction& instruction, const Operand& operand)
          operation_of(instruction.form->opcode).action == Action::Compute;
 }
 
-void narrow_to_halves(const Target& target, const Step& step, Use& use) {
+void narrow_to_halves(const Target& target, const DecodedInstruction& step, Use& use) {
   if (use.count != 1 || (use.reads | use.writes) != kBothHalves || use.is_second) return;
   if (use.writes != 0) {
     use.writes = use.replaces = halves_of_result(target, step);
@@ -64,7 +64,7 @@ void narrow_to_halves(const Target& target, const Step& step, Use& use) {
 
 /// Records whether a vector operand is accessed in inactive lanes. DPP without `fi` and the LDS
 /// permutes get zero from an inactive lane, so they do not read it.
-void note_inactive_lanes(const Step& step, Use& use) {
+void note_inactive_lanes(const DecodedInstruction& step, Use& use) {
   const Operation& operation = step.operation();
   const Shape& shape = step.shape();
   const bool ignores_exec = shape.is(Trait::Matrix) || operation.is(Qualifier::Transposed);
@@ -90,7 +90,7 @@ void note_inactive_lanes(const Step& step, Use& use) {
 
 /// A vector instruction with an operand of over two registers takes several passes, and writes the
 /// results of one before it reads the sources of the next.
-bool writes_result_early(const Step& step, std::span<const Use> uses) {
+bool writes_result_early(const DecodedInstruction& step, std::span<const Use> uses) {
   constexpr unsigned kWrittenAtOnce = 4;
   const Shape& shape = step.shape();
   if (shape.is(Trait::EarlyResult)) return true;
@@ -101,7 +101,8 @@ bool writes_result_early(const Step& step, std::span<const Use> uses) {
 }
 
 /// A page fault makes a scalar load start again, when part of its result may have arrived.
-bool may_be_replayed(const Target& target, const Step& step, std::span<const Use> uses) {
+bool may_be_replayed(const Target& target, const DecodedInstruction& step,
+                     std::span<const Use> uses) {
   return step.shape().is(Trait::ScalarMemory) && !uses.empty() && uses.front().count > 1 &&
          (target.xnack == Setting::Any || target.xnack == Setting::On);
 }
@@ -109,16 +110,16 @@ bool may_be_replayed(const Target& target, const Step& step, std::span<const Use
 class Collector {
  public:
   Collector(const Routine& routine, const analysis::Function& function, std::vector<Use>& all)
-      : outline_(*routine.outline),
+      : declaration_(*routine.declaration),
         target_(routine.target),
         function_(function),
         all_(all),
-        may_skip_vectors_(std::ranges::any_of(function.steps, [](const Step& step) {
+        may_skip_vectors_(std::ranges::any_of(function.steps, [](const DecodedInstruction& step) {
           return step.shape().is(Trait::Salu) && is_control(step, ControlKind::SetVectorSkip);
         })) {}
 
-  void add(const Item& item, const Step& step) {
-    if (item.origin == Origin::Pseudo) return add_pseudo(outline_.pseudos[item.detail]);
+  void add(const Item& item, const DecodedInstruction& step) {
+    if (item.origin == Origin::Pseudo) return add_pseudo(declaration_.pseudos[item.detail]);
     const size_t first = all_.size();
     for (const Access& access : function_.accesses(step)) add_access(item, step, access);
     if (item.has_names() && step.shape().is(Trait::ImageAccess)) add_image_addresses(item, step);
@@ -134,17 +135,17 @@ class Collector {
     if (!step.shape().is(Trait::Salu)) return;
     if (is_control(step, ControlKind::IndexOn)) is_indexing_ = true;
     if (is_control(step, ControlKind::IndexOff)) is_indexing_ = false;
-    if (step.shape().is(Trait::Calls)) add_call(usual_callee(outline_.convention));
+    if (step.shape().is(Trait::Calls)) add_call(usual_callee(declaration_.convention));
     if (function_.returns(step)) add_return();
   }
 
  private:
-  static bool is_image_address(const Step& step, const Access& access) {
+  static bool is_image_address(const DecodedInstruction& step, const Access& access) {
     return step.shape().is(Trait::ImageAccess) && !access.implicit &&
            step.shape().find(access.field)->kind == OperandKind::ImageAddress;
   }
 
-  void add_access(const Item& item, const Step& step, const Access& whole) {
+  void add_access(const Item& item, const DecodedInstruction& step, const Access& whole) {
     if (whole.first == reg::kScc || (item.has_names() && is_image_address(step, whole))) return;
     const Access access = analysis::narrowed(step.instruction, whole);
     Use use{.first = access.first,
@@ -156,7 +157,7 @@ class Collector {
     if (access.reads) use.reads = access.halves;
     if (access.writes) use.writes = use.replaces = access.halves;
     if (item.has_names() && !access.implicit) {
-      const Argument* argument = argument_for(outline_, item, access.field, access.second);
+      const Argument* argument = argument_for(declaration_, item, access.field, access.second);
       if (argument != nullptr && argument->is_named()) {
         use.first = variable_of(element_of(*argument)) + (access.first - whole.first);
       }
@@ -170,7 +171,7 @@ class Collector {
     all_.push_back(use);
   }
 
-  bool is_indexed(const Step& step, const Use& use) const {
+  bool is_indexed(const DecodedInstruction& step, const Use& use) const {
     if (use.is_implicit) return false;
     if (is_indexing_ && !use.is_scalar && step.shape().is(Trait::Valu)) return true;
     return step.operation().is(use.is(Field::Src0) ? Qualifier::RelativeSource
@@ -181,19 +182,19 @@ class Collector {
   void widen_to_tuple(Use& use) const {
     use.replaces = 0;
     if (!is_named(use.first)) return;
-    const Tuple& tuple = outline_.names.tuple_of(element_of(use.first));
+    const Tuple& tuple = declaration_.names.tuple_of(element_of(use.first));
     use.first = variable_of(tuple.first);
     use.count = tuple.count;
   }
 
-  void add_image_addresses(const Item& item, const Step& step) {
-    const std::span<const Argument> operands = outline_.statements.operands(item.detail, false);
+  void add_image_addresses(const Item& item, const DecodedInstruction& step) {
+    const std::span<const Argument> operands = declaration_.statements.operands(item.detail, false);
     for (size_t i = 0; i < operands.size(); ++i) {
       const Operand& operand = step.shape().positional()[i];
       if (operand.kind != OperandKind::ImageAddress) continue;
       const bool is_list = operands[i].kind == Argument::Kind::List;
       for (const Argument& part :
-           is_list ? outline_.statements.list(item.detail) : operands.subspan(i, 1)) {
+           is_list ? declaration_.statements.list(item.detail) : operands.subspan(i, 1)) {
         all_.push_back({.first = part.is_named() ? variable_of(element_of(part))
                                                  : reg::kVgpr + code::vector_number(part.code()),
                         .count = part.dwords,
@@ -243,11 +244,11 @@ class Collector {
 
   /// Results from v32 on must be written by number, so they count only if the body mentions them.
   void add_return() {
-    if (outline_.is_entry()) return;
+    if (declaration_.is_entry()) return;
     if (!numbered_) numbered_ = find_numbered();
     add_runs(RegisterFile::Vgpr, false, [&](unsigned number) {
       return number < abi::result_vgprs(Convention::C) ||
-             (number < abi::result_vgprs(outline_.convention) &&
+             (number < abi::result_vgprs(declaration_.convention) &&
               numbered_->contains(reg::kVgpr + number));
     });
   }
@@ -259,7 +260,7 @@ class Collector {
   }
 
   void add_pseudo(const Pseudo& pseudo) {
-    const auto add_operand = [&](const Registers& operand, bool writes) {
+    const auto add_operand = [&](const RegisterRange& operand, bool writes) {
       if (!operand) return;
       add_run(operand.element != kNoIndex ? variable_of(operand.element) : operand.first,
               operand.count, reg::is_scalar(operand.first), writes);
@@ -270,7 +271,7 @@ class Collector {
     if (pseudo.kind == Pseudo::Kind::Return) add_return();
   }
 
-  const Outline& outline_;
+  const FunctionDeclaration& declaration_;
   const Target& target_;
   const analysis::Function& function_;
   std::vector<Use>& all_;
@@ -281,15 +282,16 @@ class Collector {
 
 }  // namespace
 
-const Argument* argument_for(const Outline& outline, const Item& item, Field field, bool second) {
+const Argument* argument_for(const FunctionDeclaration& declaration, const Item& item, Field field,
+                             bool second) {
   const Shape& shape = (second ? item.instruction.second : item.instruction.form)->shape();
-  const std::span<const Argument> arguments = outline.statements.operands(item.detail, second);
+  const std::span<const Argument> arguments = declaration.statements.operands(item.detail, second);
   const auto index = static_cast<size_t>(shape.find(field) - shape.operands().data());
   return index < arguments.size() ? &arguments[index] : nullptr;
 }
 
 Uses::Uses(const Routine& routine, const analysis::Function& function)
-    : variable_count_(variable_of(routine.outline->names.element_count())) {
+    : variable_count_(variable_of(routine.declaration->names.element_count())) {
   all_.reserve(function.all_accesses.size());
   starts_.reserve(routine.items.size() + 1);
   Collector collector(routine, function, all_);

@@ -57,6 +57,7 @@ class Uses {
 };
 
 /// The argument that a statement with names has for an operand of its form; null if it has none.
-const Argument* argument_for(const Outline& outline, const Item& item, Field field, bool second);
+const Argument* argument_for(const FunctionDeclaration& declaration, const Item& item, Field field,
+                             bool second);
 
 }  // namespace wavesmith::lower

@@ -17,11 +17,11 @@ namespace wavesmith::lower {
 namespace {
 
 using analysis::Block;
-using analysis::Claim;
+using analysis::DecodedInstruction;
 using analysis::Function;
-using analysis::Role;
+using analysis::MemoryRole;
+using analysis::RegisterClaim;
 using analysis::Scoreboard;
-using analysis::Step;
 
 /// A pseudo-register. A claim on it stands for the last access to LDS.
 constexpr Register kLds = reg::kScc + 1;
@@ -44,13 +44,14 @@ struct PlacedWait {
 
 using Waits = std::map<Place, Wait>;
 
-std::optional<Wait> stated_wait(const Counters& counters, const Step& step) {
+std::optional<Wait> stated_wait(const Counters& counters, const DecodedInstruction& step) {
   return step.shape().is(Trait::Salu, Trait::Interpolation) ? counters.wait_of(step.instruction)
                                                             : std::nullopt;
 }
 
-bool is_barrier(Role role) {
-  return role == Role::Barrier || role == Role::BarrierSignal || role == Role::OtherSignal;
+bool is_barrier(MemoryRole role) {
+  return role == MemoryRole::Barrier || role == MemoryRole::BarrierSignal ||
+         role == MemoryRole::OtherSignal;
 }
 
 /// The barriers whose next memory instruction invalidates a cache. That only makes sense if the
@@ -59,10 +60,11 @@ std::set<Index> find_memory_barriers(const Function& function) {
   std::set<Index> found;
   Index barrier = kNoIndex;
   for (Index index = 0; index < function.steps.size(); ++index) {
-    const Step& step = function.steps[index];
+    const DecodedInstruction& step = function.steps[index];
     if (step.shape().is(Trait::Valu)) continue;
-    const Role role = role_of(function, step);
-    const bool invalidates = role == Role::Invalidate || step.opcode() == Opcode::BufferGl0Inv;
+    const MemoryRole role = role_of(function, step);
+    const bool invalidates =
+        role == MemoryRole::Invalidate || step.opcode() == Opcode::BufferGl0Inv;
     if (invalidates && barrier != kNoIndex) found.insert(barrier);
     if (is_barrier(role)) barrier = index;
     if (step.shape().is(Trait::Vmem, Trait::DataShare)) barrier = kNoIndex;
@@ -112,8 +114,9 @@ class LoopUses {
     Wait wait;
     const Index loop = to == kNoIndex ? kNoIndex : loop_of(to);
     if (loop == kNoIndex || contains(loop, from)) return wait;
-    for (const Claim& claim : board.claims()) {
-      if (claim.kind != Claim::Kind::Source && loops_[loop].used.meets(claim.first, claim.count) &&
+    for (const RegisterClaim& claim : board.claims()) {
+      if (claim.kind != RegisterClaim::Kind::Source &&
+          loops_[loop].used.meets(claim.first, claim.count) &&
           !loops_[loop].loaded.meets(claim.first, claim.count) &&
           !analysis::is_expert_counter(claim.position.event.counter)) {
         wait.require(claim.position.event.counter, claim.position.later);
@@ -177,8 +180,8 @@ class WaitSearch {
     if (next_given_ == given_.end() || next_given_->first != place) return;
     const Wait& wait = next_given_++->second;
     Wait useful;
-    for (const Claim& claim : board.claims()) {
-      for (const analysis::Position& position : {claim.position, claim.completion}) {
+    for (const RegisterClaim& claim : board.claims()) {
+      for (const analysis::QueuePosition& position : {claim.position, claim.completion}) {
         const Counter counter = position.event.counter;
         if (position.is_reached_by(wait)) useful.require(counter, wait[counter]);
       }
@@ -187,7 +190,7 @@ class WaitSearch {
   }
 
   void visit(Index index, Scoreboard& board) {
-    const Step& step = function_.steps[index];
+    const DecodedInstruction& step = function_.steps[index];
     const std::span<const analysis::Access> accesses = function_.accesses(step);
     if (step.shape().is(Trait::Valu) && !step.shape().is(Trait::Interpolation) &&
         !board.expert_mode && !board.may_be_claimed(accesses)) {
@@ -198,17 +201,17 @@ class WaitSearch {
         step.instruction, accesses, counter_events(function_.target, step.instruction), index};
     if (const auto missing = tracker_.admit(issued, board))
       found_.push_back({{index}, missing->wait});
-    const Role role = role_of(function_, step);
+    const MemoryRole role = role_of(function_, step);
     if (is_barrier(role)) add({index}, wait_at_barrier(index, board), board);
     if (memory_barriers_.contains(index)) add({index}, wait_for(kMemory, board), board);
     if (step.shape().is(Trait::Calls)) board.clear();  // A callee waits for everything.
     tracker_.issue(issued, board);
-    const bool uses_lds = role == Role::Lds && !is_copy(analysis::lds_use_of(step));
+    const bool uses_lds = role == MemoryRole::Lds && !is_copy(analysis::lds_use_of(step));
     if (const CounterEvent event = uses_lds ? issued.events.done : issued.events.through_lds) {
       board.add({.first = kLds, .count = 1, .position = {event}, .form = step.instruction.form});
     }
-    const bool uses_memory = role == Role::Load || role == Role::FlagLoad || role == Role::Store ||
-                             role == Role::FlagStore;
+    const bool uses_memory = role == MemoryRole::Load || role == MemoryRole::FlagLoad ||
+                             role == MemoryRole::Store || role == MemoryRole::FlagStore;
     if (uses_memory && !memory_barriers_.empty() && issued.events.done) {
       board.add({.first = kMemory,
                  .count = 1,
@@ -219,7 +222,7 @@ class WaitSearch {
 
   static Wait wait_for(Register marker, const Scoreboard& board) {
     Wait wait;
-    for (const Claim& claim : board.claims()) {
+    for (const RegisterClaim& claim : board.claims()) {
       if (claim.first == marker) wait.require(claim.position.event.counter, claim.position.later);
     }
     return wait;
@@ -263,27 +266,27 @@ class OrderPolicy {
     }
   }
 
-  bool needs_wait(const analysis::Disorder& disorder) const {
-    using enum analysis::Disorder::Kind;
-    if (disorder.wait.empty()) return false;
-    if (disorder.is_certain || (disorder.kind != CopyAtUse && disorder.kind != LdsAtBarrier)) {
+  bool needs_wait(const analysis::OrderViolation& violation) const {
+    using enum analysis::OrderViolation::Kind;
+    if (violation.wait.empty()) return false;
+    if (violation.is_certain || (violation.kind != CopyAtUse && violation.kind != LdsAtBarrier)) {
       return true;
     }
-    const Step& cause = function_.steps[disorder.cause];
-    return is_copy(analysis::lds_use_of(cause)) && !is_left_to_source(disorder);
+    const DecodedInstruction& cause = function_.steps[violation.cause];
+    return is_copy(analysis::lds_use_of(cause)) && !is_left_to_source(violation);
   }
 
  private:
   /// With unknown addresses, only the author can tell a pipeline's buffers apart. The source takes
   /// charge by waiting on the copy's counter itself: in the loop that has the use or, outside a
   /// loop, between the copy and the use.
-  bool is_left_to_source(const analysis::Disorder& disorder) const {
-    const Instruction& copy = function_.steps[disorder.cause].instruction;
+  bool is_left_to_source(const analysis::OrderViolation& violation) const {
+    const Instruction& copy = function_.steps[violation.cause].instruction;
     const Counter counter = counter_events(function_.target, copy).done.counter;
-    const Index loop = loops_.loop_of(function_.block_of(disorder.step));
+    const Index loop = loops_.loop_of(function_.block_of(violation.step));
     return std::ranges::any_of(stated_[static_cast<size_t>(counter)], [&](Index wait) {
       if (loop != kNoIndex) return loops_.contains(loop, function_.block_of(wait));
-      return disorder.cause < wait && wait < disorder.step;
+      return violation.cause < wait && wait < violation.step;
     });
   }
 
@@ -327,22 +330,22 @@ std::vector<Place> insert(Routine& routine, const Waits& waits) {
 // Whether an access is in flight at a barrier depends on the register waits, and a wait for that
 // access may in turn make one of them unnecessary. So this iterates until no wait is added.
 void add_automatic_waits(Routine& routine, Context& context) {
-  Flow bare(routine, context.expressions);
-  const bool orders_memory =
-      analysis::may_have_disorders(bare.function(), routine.kernel ? &*routine.kernel : nullptr);
+  RoutineFlow bare(routine, context.expressions);
+  const bool orders_memory = analysis::may_have_order_violations(
+      bare.function(), routine.kernel ? &*routine.kernel : nullptr);
   for (Waits for_order;;) {
     const Waits waits = find_register_waits(bare.function(), for_order);
     if (!orders_memory) return void(insert(routine, waits));
 
     Routine trial = routine;
     const std::vector<Place> origins = insert(trial, waits);
-    Flow flow(trial, context.expressions);
+    RoutineFlow flow(trial, context.expressions);
     const OrderPolicy policy(trial, flow.function());
     bool has_added = false;
-    for (const analysis::Disorder& disorder :
-         find_disorders(flow.function(), trial.kernel ? &*trial.kernel : nullptr)) {
-      if (!policy.needs_wait(disorder)) continue;
-      has_added |= analysis::strengthen(for_order[origins[disorder.step]], disorder.wait);
+    for (const analysis::OrderViolation& violation :
+         find_order_violations(flow.function(), trial.kernel ? &*trial.kernel : nullptr)) {
+      if (!policy.needs_wait(violation)) continue;
+      has_added |= analysis::strengthen(for_order[origins[violation.step]], violation.wait);
     }
     if (has_added) continue;
     routine.items = std::move(trial.items);

@@ -23,7 +23,7 @@ class Padder {
  public:
   Padder(const Routine& routine, Context& context)
       : routine_(routine),
-        is_automatic_(routine.outline != nullptr && routine.outline->has_auto_waits),
+        is_automatic_(routine.declaration != nullptr && routine.declaration->has_auto_waits),
         flow_(routine, context.expressions),
         function_(flow_.function()),
         is_rigid_(find_rigid_items(routine, function_)) {
@@ -51,8 +51,8 @@ class Padder {
   }
 
   std::vector<Index> elements_at(Index index, Register number) const {
-    if (routine_.outline == nullptr) return {};
-    return elements_behind(*routine_.outline, routine_.items[index], number);
+    if (routine_.declaration == nullptr) return {};
+    return elements_behind(*routine_.declaration, routine_.items[index], number);
   }
 
   /// True if the two items use the register under different names, which the author cannot know.
@@ -100,7 +100,7 @@ class Padder {
     if (rule.name == "sgpr-reuse" && primed_.contains(subject.first)) return true;
     if (subject.count == 0) return false;
     // These rules involve a third instruction, which may use the register under another name.
-    if (rule.primer != nullptr || rule.source == hazard::Source::Replay) {
+    if (rule.precondition != nullptr || rule.source == hazard::Evidence::Replay) {
       return !elements_at(found.trigger, subject.first).empty() ||
              !elements_at(found.victim, subject.first).empty();
     }
@@ -162,7 +162,7 @@ class Padder {
 
   const Routine& routine_;
   bool is_automatic_;
-  Flow flow_;
+  RoutineFlow flow_;
   const analysis::Function& function_;
   std::vector<bool> is_rigid_;
   RegisterSet primed_;
@@ -174,7 +174,7 @@ class Padder {
 void add_waits_and_nops(Routine& routine, Context& context) {
   /// A remedy can itself be one side of a hazard, but no chain of those is long.
   constexpr unsigned kMostRounds = 16;
-  const bool is_automatic = routine.outline != nullptr && routine.outline->has_auto_waits;
+  const bool is_automatic = routine.declaration != nullptr && routine.declaration->has_auto_waits;
   if (is_automatic) add_automatic_waits(routine, context);
   for (unsigned round = 0; Padder(routine, context).run().apply(routine); ++round) {
     if (round == kMostRounds) {

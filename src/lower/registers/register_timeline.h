@@ -9,11 +9,11 @@ namespace wavesmith::lower {
 
 /// A segment tree over time, so that taking a register and querying an interval are both O(log n).
 template <size_t RegisterCount>
-class Occupancy {
+class RegisterTimeline {
  public:
   using Set = std::bitset<RegisterCount>;
 
-  explicit Occupancy(size_t times) : leaves_(std::bit_ceil(times)), nodes_(2 * leaves_) {}
+  explicit RegisterTimeline(size_t times) : leaves_(std::bit_ceil(times)), nodes_(2 * leaves_) {}
 
   /// From `first` to `last`, both included.
   void take(size_t first, size_t last, size_t number) {

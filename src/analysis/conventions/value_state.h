@@ -16,7 +16,7 @@ enum class Lanes : uint8_t { Active, Inactive, All };
 
 /// The contents of a register or a stack word, in the lanes that were active and inactive on entry.
 /// An SGPR has only `active`.
-struct Content {
+struct TrackedValue {
   struct Lane {
     int32_t number;
     Value value;
@@ -28,23 +28,23 @@ struct Content {
   Value inactive;
   std::vector<Lane> lanes;  ///< Lanes set by v_writelane_b32.
 
-  bool operator==(const Content&) const = default;
+  bool operator==(const TrackedValue&) const = default;
 };
 
-class Holdings {
+class ValueState {
  public:
   /// The state of code that is entered from an unknown place. Nothing is tracked or reported in it.
-  static Holdings blind();
+  static ValueState blind();
 
   bool is_blind() const { return is_blind_; }
 
-  Content get(Register number) const;
+  TrackedValue get(Register number) const;
   Value value(Register number) const {
     if (number >= kScalars) return vector_value(number);
     return touched_.contains(number) ? scalars_[number] : Value{number};
   }
-  std::span<const Content::Lane> written_lanes(Register number) const;
-  void set_vector(Register number, Content content);
+  std::span<const TrackedValue::Lane> written_lanes(Register number) const;
+  void set_vector(Register number, TrackedValue content);
   void set_scalar(Register number, Value value) {
     touched_.insert(number);
     scalars_[number] = value;
@@ -61,10 +61,10 @@ class Holdings {
   const RegisterSet& touched() const { return touched_; }
 
   /// Null if no tracked value is there.
-  const Content* word_at(Value address) const;
+  const TrackedValue* word_at(Value address) const;
 
   /// False if there is no room to remember it.
-  bool set_word(Value address, Content content);
+  bool set_word(Value address, TrackedValue content);
 
   /// Forgets the words that overlap these bytes. Words at another base are left as they are.
   void forget(Value first, uint32_t size);
@@ -72,7 +72,7 @@ class Holdings {
   /// True if a word at another base than this holds the entry value of one of these registers.
   bool is_saved_elsewhere(uint32_t base, const RegisterSet& registers) const;
 
-  bool join(const Holdings& other);
+  bool join(const ValueState& other);
 
   Lanes lanes = Lanes::Active;
   RegisterSet stored;       ///< The registers whose entry values have been stored to memory.
@@ -83,27 +83,27 @@ class Holdings {
 
   struct Word {
     Value address;
-    Content content;
+    TrackedValue content;
   };
-  struct Noted {
+  struct TrackedVector {
     Register number;
-    Content content;
+    TrackedValue content;
   };
 
   /// The contents of a vector register that has no entry in `vectors_`.
-  Content plain(Register number) const;
+  TrackedValue plain(Register number) const;
   Value vector_value(Register number) const;
-  const Content* note(Register number) const;
+  const TrackedValue* note(Register number) const;
   std::span<const Word> words() const;
   std::vector<Word>& own_words();
-  bool join_scalars(const Holdings& other);
-  bool join_vectors(const Holdings& other);
-  bool join_words(const Holdings& other);
+  bool join_scalars(const ValueState& other);
+  bool join_vectors(const ValueState& other);
+  bool join_words(const ValueState& other);
 
   RegisterSet touched_;
   std::array<Value, kScalars> scalars_;  ///< Valid only for touched registers.
   RegisterSet noted_;
-  std::vector<Noted> vectors_;                ///< Sorted by number.
+  std::vector<TrackedVector> vectors_;        ///< Sorted by number.
   std::shared_ptr<std::vector<Word>> words_;  ///< Sorted by address; copied on write.
   bool is_blind_ = false;
 };

@@ -14,7 +14,7 @@ namespace wavesmith::lower {
 using analysis::RegisterSet;
 
 /// A range of consecutive registers; empty if the count is zero.
-struct Registers {
+struct RegisterRange {
   Register first = reg::kNone;
   unsigned count = 0;
 
@@ -40,8 +40,8 @@ struct Pseudo {
 
   Kind kind;
   const char* where = nullptr;
-  Registers data;    ///< The registers to store, or else the destination.
-  Registers source;  ///< A pointer, a size or a callee's address, if that is in registers.
+  RegisterRange data;    ///< The registers to store, or else the destination.
+  RegisterRange source;  ///< A pointer, a size or a callee's address, if that is in registers.
   size_t object = 0;
   uint32_t bytes = 0;      ///< The offset from the object or the pointer; or a constant size.
   uint32_t alignment = 0;  ///< For Alloca.
@@ -72,7 +72,7 @@ enum class BuiltIn : uint8_t { ItemX, ItemY, ItemZ, GroupX, GroupY, GroupZ };
 inline constexpr std::array<std::string_view, 6> kBuiltInNames = {
     "item_id_x", "item_id_y", "item_id_z", "group_id_x", "group_id_y", "group_id_z"};
 
-struct Outline {
+struct FunctionDeclaration {
   Symbol* symbol;
   const char* where;
   Convention convention;

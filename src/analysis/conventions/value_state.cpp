@@ -1,4 +1,4 @@
-#include "analysis/conventions/holdings.h"
+#include "analysis/conventions/value_state.h"
 
 #include <algorithm>
 
@@ -16,10 +16,10 @@ Value either(Value left, Value right) {
   return left.is_known() && right.is_known() ? Value() : Value{Value::kUnproven};
 }
 
-Content either(Content left, const Content& right) {
+TrackedValue either(TrackedValue left, const TrackedValue& right) {
   left.active = either(left.active, right.active);
   left.inactive = either(left.inactive, right.inactive);
-  std::erase_if(left.lanes, [&](const Content::Lane& lane) {
+  std::erase_if(left.lanes, [&](const TrackedValue::Lane& lane) {
     return std::ranges::find(right.lanes, lane) == right.lanes.end();
   });
   return left;
@@ -27,42 +27,42 @@ Content either(Content left, const Content& right) {
 
 }  // namespace
 
-Holdings Holdings::blind() {
-  Holdings holdings;
-  holdings.is_blind_ = true;
-  return holdings;
+ValueState ValueState::blind() {
+  ValueState state;
+  state.is_blind_ = true;
+  return state;
 }
 
-Content Holdings::plain(Register number) const {
+TrackedValue ValueState::plain(Register number) const {
   return {touched_.contains(number) ? Value() : Value{number}, Value{number}};
 }
 
-const Content* Holdings::note(Register number) const {
+const TrackedValue* ValueState::note(Register number) const {
   if (!noted_.contains(number)) return nullptr;
-  return &std::ranges::lower_bound(vectors_, number, {}, &Noted::number)->content;
+  return &std::ranges::lower_bound(vectors_, number, {}, &TrackedVector::number)->content;
 }
 
-Content Holdings::get(Register number) const {
+TrackedValue ValueState::get(Register number) const {
   if (number < kScalars) return {value(number), Value{number}};
-  const Content* content = note(number);
+  const TrackedValue* content = note(number);
   return content != nullptr ? *content : plain(number);
 }
 
-Value Holdings::vector_value(Register number) const {
-  const Content* content = note(number);
+Value ValueState::vector_value(Register number) const {
+  const TrackedValue* content = note(number);
   return content != nullptr ? content->active : plain(number).active;
 }
 
-std::span<const Content::Lane> Holdings::written_lanes(Register number) const {
-  const Content* content = note(number);
-  return content != nullptr ? content->lanes : std::span<const Content::Lane>();
+std::span<const TrackedValue::Lane> ValueState::written_lanes(Register number) const {
+  const TrackedValue* content = note(number);
+  return content != nullptr ? content->lanes : std::span<const TrackedValue::Lane>();
 }
 
-void Holdings::set_vector(Register number, Content content) {
+void ValueState::set_vector(Register number, TrackedValue content) {
   touched_.insert(number);
   const bool is_plain = content == plain(number);
   if (is_plain && !noted_.contains(number)) return;
-  const auto place = std::ranges::lower_bound(vectors_, number, {}, &Noted::number);
+  const auto place = std::ranges::lower_bound(vectors_, number, {}, &TrackedVector::number);
   if (is_plain) {
     vectors_.erase(place);
     noted_.erase(number);
@@ -74,16 +74,16 @@ void Holdings::set_vector(Register number, Content content) {
   }
 }
 
-void Holdings::spoil(Register number) {
+void ValueState::spoil(Register number) {
   if (number < kScalars) return set_scalar(number, {});
   if (lanes == Lanes::Active && !noted_.contains(number)) return touched_.insert(number);
-  const Content* old = note(number);
+  const TrackedValue* old = note(number);
   const Value inactive = old != nullptr ? old->inactive : Value{number};
   set_vector(number, {lanes == Lanes::Inactive ? value(number) : Value(),
                       lanes == Lanes::Active ? inactive : Value()});
 }
 
-void Holdings::spoil(const RegisterSet& registers) {
+void ValueState::spoil(const RegisterSet& registers) {
   lanes = Lanes::Active;
   RegisterSet noted = noted_;
   noted.keep(registers);
@@ -96,8 +96,8 @@ void Holdings::spoil(const RegisterSet& registers) {
   touched_.join(registers);
 }
 
-void Holdings::drop_vector_constants() {
-  std::erase_if(vectors_, [&](const Noted& noted) {
+void ValueState::drop_vector_constants() {
+  std::erase_if(vectors_, [&](const TrackedVector& noted) {
     const bool is_dropped =
         noted.content.active.is_constant() && noted.content.inactive == Value{noted.number};
     if (is_dropped) noted_.erase(noted.number);
@@ -105,11 +105,11 @@ void Holdings::drop_vector_constants() {
   });
 }
 
-std::span<const Holdings::Word> Holdings::words() const {
+std::span<const ValueState::Word> ValueState::words() const {
   return words_ != nullptr ? *words_ : std::span<const Word>();
 }
 
-std::vector<Holdings::Word>& Holdings::own_words() {
+std::vector<ValueState::Word>& ValueState::own_words() {
   if (words_.use_count() != 1) {
     const std::span<const Word> shared = words();
     words_ = std::make_shared<std::vector<Word>>(shared.begin(), shared.end());
@@ -117,13 +117,13 @@ std::vector<Holdings::Word>& Holdings::own_words() {
   return *words_;
 }
 
-const Content* Holdings::word_at(Value address) const {
+const TrackedValue* ValueState::word_at(Value address) const {
   const std::span<const Word> all = words();
   const auto found = std::ranges::lower_bound(all, address, {}, &Word::address);
   return found == all.end() || found->address != address ? nullptr : &found->content;
 }
 
-bool Holdings::set_word(Value address, Content content) {
+bool ValueState::set_word(Value address, TrackedValue content) {
   forget(address, kWordSize);
   const auto is_of_interest = [](Value value) { return value != Value() && !value.is_constant(); };
   if (!is_of_interest(content.active) && !is_of_interest(content.inactive) &&
@@ -137,7 +137,7 @@ bool Holdings::set_word(Value address, Content content) {
   return true;
 }
 
-void Holdings::forget(Value first, uint32_t size) {
+void ValueState::forget(Value first, uint32_t size) {
   const auto count_below = [&](int64_t offset) {
     const auto is_below = [&](const Word& word) {
       return std::pair(word.address.base, int64_t{word.address.offset}) <
@@ -152,18 +152,18 @@ void Holdings::forget(Value first, uint32_t size) {
   all.erase(all.begin() + start, all.begin() + end);
 }
 
-bool Holdings::is_saved_elsewhere(uint32_t base, const RegisterSet& registers) const {
+bool ValueState::is_saved_elsewhere(uint32_t base, const RegisterSet& registers) const {
   const auto is_one = [&](Value value) {
     return value.is_entry_value() && registers.contains(value.base);
   };
   return std::ranges::any_of(words(), [&](const Word& word) {
     return word.address.base != base &&
            (is_one(word.content.active) ||
-            std::ranges::any_of(word.content.lanes, is_one, &Content::Lane::value));
+            std::ranges::any_of(word.content.lanes, is_one, &TrackedValue::Lane::value));
   });
 }
 
-bool Holdings::join_scalars(const Holdings& other) {
+bool ValueState::join_scalars(const ValueState& other) {
   bool changed = false;
   for (Register number = 0; number < kScalars; ++number) {
     const Value ours = value(number);
@@ -174,37 +174,37 @@ bool Holdings::join_scalars(const Holdings& other) {
   return changed;
 }
 
-bool Holdings::join_vectors(const Holdings& other) {
+bool ValueState::join_vectors(const ValueState& other) {
   RegisterSet noted = noted_;
   noted.join(other.noted_);
   bool changed = false;
   for (Register number = noted.next(); number != reg::kNone; number = noted.next(number + 1)) {
-    const Content* ours = note(number);
-    const Content* theirs = other.note(number);
+    const TrackedValue* ours = note(number);
+    const TrackedValue* theirs = other.note(number);
     if (ours != nullptr && theirs != nullptr && *ours == *theirs) continue;
-    const Content old = get(number);
-    Content both = either(old, other.get(number));
+    const TrackedValue old = get(number);
+    TrackedValue both = either(old, other.get(number));
     changed |= both != old;
     set_vector(number, std::move(both));
   }
   return touched_.join(other.touched_) || changed;
 }
 
-bool Holdings::join_words(const Holdings& other) {
+bool ValueState::join_words(const ValueState& other) {
   if (words_ == other.words_) return false;
   bool changed = false;
   for (Word& word : own_words()) {
-    const Content* theirs = other.word_at(word.address);
+    const TrackedValue* theirs = other.word_at(word.address);
     if (theirs != nullptr && *theirs == word.content) continue;
-    Content both = theirs == nullptr ? Content() : either(word.content, *theirs);
+    TrackedValue both = theirs == nullptr ? TrackedValue() : either(word.content, *theirs);
     changed |= both != word.content;
     word.content = std::move(both);
   }
-  std::erase_if(*words_, [](const Word& word) { return word.content == Content(); });
+  std::erase_if(*words_, [](const Word& word) { return word.content == TrackedValue(); });
   return changed;
 }
 
-bool Holdings::join(const Holdings& other) {
+bool ValueState::join(const ValueState& other) {
   if (other.is_blind_) return false;
   if (is_blind_) {
     *this = other;
