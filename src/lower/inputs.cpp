@@ -88,9 +88,9 @@ class InputWriter {
   Sequence run() {
     if (!declaration_.arguments.empty()) load_arguments();
     // From z down, so that x can stay in the register in which all three arrive.
-    for (auto id = declaration_.built_ins.rbegin(); id != declaration_.built_ins.rend(); ++id) {
-      unpack(*find_input(state_, kBuiltIns[static_cast<size_t>(id->first)].input), id->second);
-    }
+    std::for_each(declaration_.built_ins.rbegin(), declaration_.built_ins.rend(), [&](auto id) {
+      unpack(*find_input(state_, kBuiltIns[static_cast<size_t>(id.first)].input), id.second);
+    });
     extract_small_arguments();
     return code_.take();
   }

@@ -232,7 +232,8 @@ class WaitSearch {
   /// waits for LDS right before the barrier, it has chosen how many may stay in flight.
   Wait wait_at_barrier(Index barrier, const Scoreboard& board) const {
     const Counters& counters = tracker_.counters();
-    for (Index index = barrier; index-- > 0 && function_.steps[index].shape().is(Trait::Salu);) {
+    for (Index index = barrier; index-- > 0;) {
+      if (!function_.steps[index].shape().is(Trait::Salu)) break;
       const std::optional<Wait> stated = stated_wait(counters, function_.steps[index]);
       if (!stated) break;
       if ((*stated)[Counter::Share] < counters.capacity(Counter::Share)) return {};
