@@ -25,6 +25,11 @@ add_hot_unit(disassembler
 add_hot_unit(declarations
   assemble/amdgpu/common assemble/amdgpu/kernel_directives
   metadata/compiler_yaml_packer object/descriptor)
+add_hot_unit(lowering
+  assemble/functions/import assemble/functions/recording assemble/functions/scope
+  lower/edits lower/names lower/routine lower/waits/delays
+  lower/registers/liveness lower/registers/loads_in_flight lower/registers/placement
+  lower/registers/pressure lower/registers/ranges lower/registers/rewrite lower/registers/uses)
 add_hot_unit(checker
   analysis/access analysis/block_order analysis/function analysis/memory_roles analysis/resources
   analysis/scalar_values analysis/scoreboard analysis/wait_tracker analysis/waits

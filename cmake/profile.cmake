@@ -18,7 +18,7 @@ target_link_options(train PRIVATE -fprofile-generate)
 add_custom_command(
   OUTPUT ${counts}/stamp
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${counts}
-  COMMAND train ${PROJECT_SOURCE_DIR}/tools/train ${PROJECT_SOURCE_DIR}/examples/saxpy_plain.s
+  COMMAND train ${PROJECT_SOURCE_DIR}/tools/train ${PROJECT_SOURCE_DIR}/examples
   COMMAND ${CMAKE_COMMAND} -E touch ${counts}/stamp
   DEPENDS $<TARGET_OBJECTS:wavesmith_counted> tools/train/compiled.txt tools/train/handwritten.s
   COMMENT "Counting the paths of the hot files")

@@ -1,5 +1,5 @@
 // Does a little of the usual work, so that the compiler can see which paths are hot. The build runs
-// it, as `train FOLDER EXAMPLE`; see cmake/profile.cmake.
+// it, as `train FOLDER EXAMPLES`; see cmake/profile.cmake.
 #include <cstdio>
 #include <random>
 #include <sstream>
@@ -84,7 +84,19 @@ void repair_and_check(const InputFile& source, const assemble::Options& options)
   for (int run = 0; run < kRuns; ++run) check::check_program(program::Program::read(bytes));
 }
 
-void train(const std::string& folder, const std::string& example) {
+void allocate_and_pad(const std::string& examples) {
+  constexpr int kRuns = 100;
+  const std::pair<const char*, const char*> kernels[] = {
+      {"/softmax.s", "gfx942"}, {"/mfma_gemm.s", "gfx942"}, {"/wmma_gemm.s", "gfx1100"}};
+  for (const auto& [name, processor] : kernels) {
+    const InputFile source = InputFile::read(examples + name);
+    for (int run = 0; run < kRuns; ++run) {
+      assemble::assemble(source, {.target = Target::from_id(processor)});
+    }
+  }
+}
+
+void train(const std::string& folder, const std::string& examples) {
   constexpr size_t kLines = 40'000;
   constexpr size_t kCheckedLines = 4'000;
   constexpr int kShortRuns = 50;
@@ -102,7 +114,8 @@ void train(const std::string& folder, const std::string& example) {
     repair_and_check(handwritten, options);
   }
   for (int run = 0; run < kShortRuns; ++run)
-    build_and_disassemble(InputFile::read(example), {}, true);
+    build_and_disassemble(InputFile::read(examples + "/saxpy_plain.s"), {}, true);
+  allocate_and_pad(examples);
 }
 
 }  // namespace
@@ -110,7 +123,7 @@ void train(const std::string& folder, const std::string& example) {
 
 int main(int argc, char** argv) {
   try {
-    if (argc != 3) wavesmith::fail("usage: train FOLDER EXAMPLE");
+    if (argc != 3) wavesmith::fail("usage: train FOLDER EXAMPLES");
     wavesmith::train(argv[1], argv[2]);
     return 0;
   } catch (const std::exception& error) {
