@@ -1,7 +1,8 @@
 """Times a function of 20,000 instructions and 5,000 names beside its numbered form.
 
-The numbered form is what `as -S` makes of it, less the comments: plain assembly with its waits in
-place, which takes none of the passes. Time is processor time, the least of several runs.
+The numbered form is the same `.function`, with the numbers and waits that the assembler chose
+written in. Plain assembly, as `as -S` writes it, has no `.function` and so takes none of the passes.
+Time is processor time, the least of several runs.
 """
 
 import argparse
@@ -19,6 +20,8 @@ INSTRUCTIONS, PER_NAME = 20_000, 4
 LIVE_NAMES = 100
 GROWTH = 8
 CEILING = 10
+
+Command = list[str | Path]
 
 
 def straight(rng: random.Random, index: int) -> Iterator[str]:
@@ -59,7 +62,7 @@ def source(instructions: int, has_flow: bool, wave64: bool) -> str:
     )
 
 
-def milliseconds(command: list[str | Path], runs: int) -> float:
+def milliseconds(command: Command, runs: int) -> float:
     times = []
     for _ in range(runs):
         before = cpu_seconds()
@@ -68,31 +71,45 @@ def milliseconds(command: list[str | Path], runs: int) -> float:
     return 1000 * min(times)
 
 
+def numbered_forms(command: Command, named: Path) -> tuple[str, str]:
+    """As a `.function`, and as plain assembly."""
+    plain = re.sub(r" *;.*", "", subprocess.check_output([*command, "-S", named, "-o-"], text=True))
+    body = plain[plain.index("large:") + len("large:") : plain.index("\t.size")]
+    return f".function large, kernel{body}.end_function\n", plain
+
+
+def measure(tool: str, target: str, shape: str, runs: int, work: Path) -> float:
+    command: Command = [tool, "as", f"-mcpu={target}"]
+    path = work / "input.s"
+
+    def time_of(text: str) -> float:
+        path.write_text(text)
+        return milliseconds([*command, path, "-o", work / "out"], runs)
+
+    grown, named = (
+        time_of(source(size, shape == "divergent", target == "gfx942"))
+        for size in (GROWTH * INSTRUCTIONS, INSTRUCTIONS)
+    )
+    numbered, plain = map(time_of, numbered_forms(command, path))
+    print(
+        f"{target:8}{shape:10}{named:5.1f} ms: {named / numbered:4.1f}x its numbered form,",
+        f"{named / plain:4.1f}x plain assembly; {grown / named:4.1f}x at {GROWTH} times the size",
+        flush=True,
+    )
+    return named / numbered
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tool")
     parser.add_argument("--runs", type=int, default=15)
     args = parser.parse_args()
-    worst = 0.0
-    with tempfile.TemporaryDirectory() as scratch:
-        named, numbered, large = (Path(scratch, name) for name in ("a.s", "b.s", "c.s"))
-        for target in ("gfx942", "gfx1100", "gfx1201"):
-            command: list[str | Path] = [args.tool, "as", f"-mcpu={target}"]
-            for shape in ("straight", "divergent"):
-                for path, size in ((named, INSTRUCTIONS), (large, GROWTH * INSTRUCTIONS)):
-                    path.write_text(source(size, shape == "divergent", target == "gfx942"))
-                text = subprocess.check_output([*command, "-S", named, "-o-"], text=True)
-                numbered.write_text(re.sub(r" *;.*", "", text))
-                plain, small, grown = (
-                    milliseconds([*command, path, "-o", Path(scratch, "out")], args.runs)
-                    for path in (numbered, named, large)
-                )
-                worst = max(worst, small / plain)
-                print(
-                    f"{target:8}{shape:10}{small:6.1f} ms, {small / plain:4.1f}x the numbered form;"
-                    f" {GROWTH} times the size takes {grown / small:4.1f}x as long",
-                    flush=True,
-                )
+    with tempfile.TemporaryDirectory() as work:
+        worst = max(
+            measure(args.tool, target, shape, args.runs, Path(work))
+            for target in ("gfx942", "gfx1100", "gfx1201")
+            for shape in ("straight", "divergent")
+        )
     return 0 if worst <= CEILING else 1
 
 
