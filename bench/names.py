@@ -1,7 +1,7 @@
 """Times a function of 20,000 instructions and 5,000 names beside its numbered form.
 
 The numbered form is the same `.function`, with the numbers and waits that the assembler chose
-written in. Plain assembly, as `as -S` writes it, has no `.function` and so takes none of the passes.
+written in. Plain assembly, as `as -S` writes it, has no `.function` and takes none of the passes.
 Time is processor time, the least of several runs.
 """
 
