@@ -89,6 +89,22 @@ TEST(Names, KeepTheConstraintsOfEachProcessor) {
               Not(HasSubstr("v[0:1], null, v0")));
 }
 
+TEST(Names, OfOneDualInstructionStayOnOneSideOfV256) {
+  const std::string source = automatic(R"(
+    .vgpr ballast[254], row[4], x, y
+    .rept 254
+      v_mov_b32 ballast[\+], 0
+    .endr
+    ds_load_b128 row, ballast[0]
+    v_dual_mov_b32 x, row[1] :: v_dual_mov_b32 y, row[2]
+    ds_store_b32 x, y
+    .rept 254
+      ds_store_b32 ballast[0], ballast[\+]
+    .endr)");
+  const int row = place_of("row", source, "gfx1250");
+  EXPECT_EQ((row + 1) / 256, (row + 2) / 256);
+}
+
 TEST(Names, LiveAcrossACallInRegistersThatItKeeps) {
   const std::string body = ".vgpr x\nv_mov_b32 x, 1\ncall elsewhere\nds_write_b32 x, x";
   EXPECT_EQ(place_of("x", automatic(body), "gfx900"), 40);

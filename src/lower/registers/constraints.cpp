@@ -139,11 +139,11 @@ class Collector {
     }
   }
 
-  /// Adds a relation. Offsets within one tuple are fixed by the source, so the encoder checks
-  /// those.
+  /// Adds a relation. Distances within one tuple are fixed by the source, so the encoder checks
+  /// those. Whether a tuple crosses into the next 256 VGPRs depends on its place.
   void relate(Kind kind, Variable first, Variable second, unsigned size = 1) {
     if (!is_named(first) && !is_named(second)) return;
-    if (is_named(first) && is_named(second) &&
+    if (kind != Kind::SameHighBits && is_named(first) && is_named(second) &&
         names_.tuple_index(element_of(first)) == names_.tuple_index(element_of(second))) {
       return;
     }
