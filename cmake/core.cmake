@@ -23,6 +23,9 @@ if(WAVESMITH_PROFILE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE
 else()
   wavesmith_add_part(wavesmith_hot ${hot_sources})
   wavesmith_precompile(wavesmith_hot)
+  # Nothing runs it here, but clang-tidy needs its compile command.
+  add_executable(train EXCLUDE_FROM_ALL tools/train/main.cpp)
+  target_link_libraries(train PRIVATE wavesmith_core)
 endif()
 
 add_library(wavesmith_core STATIC $<TARGET_OBJECTS:wavesmith_hot> $<TARGET_OBJECTS:wavesmith_cold>
