@@ -49,6 +49,22 @@ constexpr auto kInlineFloatBits = [] {
   return table;
 }();
 
+/// Inlined, since a call would return its result by way of the stack, which stalls.
+[[gnu::always_inline]] inline std::optional<unsigned> find_inline_code(const Processor& processor,
+                                                                       ValueType type,
+                                                                       uint64_t bits) {
+  const bool is_splat = type == ValueType::F16Splat && bits >> 16 == (bits & low_mask(16));
+  const int64_t integer = sign_extend(bits, is_splat                 ? 16
+                                            : type == ValueType::I16 ? 32
+                                                                     : bits_of(type));
+  if (is_inline_integer(integer)) return inline_integer_code(integer);
+  const auto& floats = kInlineFloatBits[static_cast<size_t>(type)];
+  const unsigned code = code::kFirstFloat + (std::ranges::find(floats, bits) - floats.begin());
+  const bool is_inline =
+      code < code::kInverseTwoPi || (code == code::kInverseTwoPi && processor.has(Feature::Gfx8));
+  return is_inline ? std::optional(code) : std::nullopt;
+}
+
 /// 1/(2 pi) with as many digits as types narrower than a double need.
 constexpr std::string_view kShortInverseTwoPi = "0.15915494";
 constexpr double kShortInverseTwoPiValue = 0.15915494;
@@ -137,8 +153,8 @@ std::optional<Constant> encode_64_bits(const Processor& processor, const Constan
   if (!is_forced) {
     const bool is_high_half = rules.type == ValueType::F64 &&
                               argument.kind == Argument::Kind::Integer && fits(argument.value, 32);
-    auto code = inline_code(processor, rules.type, bits);
-    if (!code && is_high_half) code = inline_code(processor, rules.type, bits << 32);
+    auto code = find_inline_code(processor, rules.type, bits);
+    if (!code && is_high_half) code = find_inline_code(processor, rules.type, bits << 32);
     if (code) return Constant{*code};
   }
   // An integer gives only half of a double, so it is unclear where its sign would go.
@@ -167,16 +183,12 @@ uint64_t inline_constant_bits(unsigned code, ValueType type) {
 }
 
 std::optional<unsigned> inline_code(const Processor& processor, ValueType type, uint64_t bits) {
-  const bool is_splat = type == ValueType::F16Splat && bits >> 16 == (bits & low_mask(16));
-  const int64_t integer = sign_extend(bits, is_splat                 ? 16
-                                            : type == ValueType::I16 ? 32
-                                                                     : bits_of(type));
-  if (is_inline_integer(integer)) return inline_integer_code(integer);
-  const auto& floats = kInlineFloatBits[static_cast<size_t>(type)];
-  const unsigned code = code::kFirstFloat + (std::ranges::find(floats, bits) - floats.begin());
-  const bool is_inline =
-      code < code::kInverseTwoPi || (code == code::kInverseTwoPi && processor.has(Feature::Gfx8));
-  return is_inline ? std::optional(code) : std::nullopt;
+  return find_inline_code(processor, type, bits);
+}
+
+bool could_be_inline(const Processor& processor, ValueType type, uint32_t literal) {
+  return find_inline_code(processor, type, literal) ||
+         (type == ValueType::F64 && find_inline_code(processor, type, uint64_t{literal} << 32));
 }
 
 std::optional<Constant> encode_constant(const Processor& processor, const ConstantRules& rules,
@@ -193,7 +205,7 @@ std::optional<Constant> encode_constant(const Processor& processor, const Consta
   if (!narrowed || (!is_real && !fits(argument.value, width))) return std::nullopt;
   bits = *narrowed & low_mask(rules.type == ValueType::I16 ? 32 : width);
   if (rules.may_inline && argument.forced == ForcedLiteral::No) {
-    if (const auto code = inline_code(processor, rules.type, bits)) return Constant{*code};
+    if (const auto code = find_inline_code(processor, rules.type, bits)) return Constant{*code};
   }
   return Constant{code::kLiteral, bits};
 }

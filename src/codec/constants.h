@@ -45,6 +45,10 @@ uint64_t inline_constant_bits(unsigned code, ValueType type);
 /// The inline constant that supplies these bits, if there is one.
 std::optional<unsigned> inline_code(const Processor& processor, ValueType type, uint64_t bits);
 
+/// True if an inline constant supplies what this 32-bit literal does, or would as the high half of
+/// a double.
+bool could_be_inline(const Processor& processor, ValueType type, uint32_t literal);
+
 struct ConstantRules {
   ConstantRules(const Shape& shape, const Operand& operand)
       : type(operand.type),

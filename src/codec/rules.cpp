@@ -221,6 +221,17 @@ Violation Rules::wave_sync() const {
   return at(Field::Data0, "this register must have an even number");
 }
 
+bool may_overload_bus(const Shape& shape, unsigned most_scalar_sources) {
+  const bool reads_unnamed = shape.reads(ImplicitRegister::Vcc) ||
+                             shape.reads(ImplicitRegister::M0) || shape.is(Trait::DualX);
+  return shape.is(Trait::ConstantBus) && most_scalar_sources > (reads_unnamed ? 0 : 1);
+}
+
+bool has_other_rules(const Shape& shape) {
+  return shape.is(Trait::DualX, Trait::ScalarLowHalf, Trait::WholeAccumulator, Trait::WideDpp,
+                  Trait::NoOpSel, Trait::ScalarMemory, Trait::ImageAccess, Trait::GdsOnly);
+}
+
 }  // namespace
 
 /// The halves of a dual instruction read their VGPRs in one cycle, from different banks.
@@ -247,6 +258,10 @@ SmallList<BankedPair, 3> banked_pairs(const Target& target, const Instruction& i
   return pairs;
 }
 
+bool may_break_rules(const Shape& shape, unsigned most_scalar_sources) {
+  return may_overload_bus(shape, most_scalar_sources) || has_other_rules(shape);
+}
+
 Violation check_rules(const Target& target, const Instruction& instruction,
                       unsigned most_scalar_sources) {
   const Shape& shape = instruction.shape();
@@ -255,13 +270,8 @@ Violation check_rules(const Target& target, const Instruction& instruction,
   const auto apply = [&](bool applies, Violation (Rules::*rule)() const) {
     if (applies && !found) found = (rules.*rule)();
   };
-  const bool reads_unnamed = shape.reads(ImplicitRegister::Vcc) ||
-                             shape.reads(ImplicitRegister::M0) || shape.is(Trait::DualX);
-  apply(shape.is(Trait::ConstantBus) && most_scalar_sources > (reads_unnamed ? 0 : 1),
-        &Rules::constant_bus);
-  if (!shape.is(Trait::DualX, Trait::ScalarLowHalf, Trait::WholeAccumulator, Trait::WideDpp,
-                Trait::NoOpSel, Trait::ScalarMemory, Trait::ImageAccess, Trait::GdsOnly))
-    return found;
+  apply(may_overload_bus(shape, most_scalar_sources), &Rules::constant_bus);
+  if (!has_other_rules(shape)) return found;
   apply(shape.is(Trait::DualX), &Rules::dual_results);
   apply(shape.is(Trait::Banked), &Rules::dual_banks);
   apply(shape.is(Trait::ScalarLowHalf), &Rules::scalar_low_half);

@@ -23,6 +23,9 @@ struct BankedPair {
 
 SmallList<BankedPair, 3> banked_pairs(const Target& target, const Instruction& instruction);
 
+/// False if `check_rules` passes every such instruction of this shape.
+bool may_break_rules(const Shape& shape, unsigned most_scalar_sources);
+
 /// The first rule that the instruction breaks. A caller that has counted its scalar registers and
 /// literals can spare most instructions the test of the constant bus.
 Violation check_rules(const Target& target, const Instruction& instruction,

@@ -10,6 +10,16 @@ bool refers_elsewhere(const Form& form) {
   return reads_pc(form) || (!operands.empty() && operands.back().kind == OperandKind::Branch);
 }
 
+/// What is known of the forms in a slot of the decoder's index.
+enum class Slot : uint8_t { Unseen, Harmless, MayRefer };
+
+Slot classify(const DecodeCandidate* candidates) {
+  for (const DecodeCandidate* each = candidates; each->form != kNoForm; ++each) {
+    if (refers_elsewhere(tables::kForms[each->form])) return Slot::MayRefer;
+  }
+  return Slot::Harmless;
+}
+
 class Scanner {
  public:
   explicit Scanner(const Program& program) : program_(program) {}
@@ -35,27 +45,19 @@ class Scanner {
   void skip_to_candidate(Sweep& sweep, ByteView code) {
     const Processor& processor = *sweep.target().processor;
     const uint64_t limit = sweep.limit();
+    const auto prefixes = decode_prefixes(processor);
     for (uint64_t at = sweep.position(); at + kWordSize <= limit; at += kWordSize) {
-      if (may_refer(decode_candidates(processor, load<uint32_t>(&code[at])))) {
-        return sweep.skip_to(at);
-      }
+      const auto word = load<uint32_t>(&code[at]);
+      Slot& slot = slots_[prefixes[word >> kDecodePrefixShift].slot_of(word)];
+      if (slot == Slot::Harmless) continue;
+      if (slot == Slot::Unseen) slot = classify(decode_candidates(processor, word));
+      if (slot == Slot::MayRefer) return sweep.skip_to(at);
     }
     sweep.skip(limit - sweep.position());
   }
 
-  bool may_refer(const DecodeCandidate* candidates) {
-    const size_t number = reinterpret_cast<uintptr_t>(candidates) / sizeof *candidates;
-    const DecodeCandidate*& remembered = harmless_[number % harmless_.size()];
-    if (remembered == candidates) return false;
-    for (const DecodeCandidate* each = candidates; each->form != kNoForm; ++each) {
-      if (refers_elsewhere(tables::kForms[each->form])) return true;
-    }
-    remembered = candidates;
-    return false;
-  }
-
   const Program& program_;
-  std::array<const DecodeCandidate*, 1024> harmless_{};  ///< Lists with no form that refers.
+  std::vector<Slot> slots_ = std::vector<Slot>(count_decode_slots());
 };
 
 }  // namespace

@@ -3,13 +3,14 @@
 #include "disassemble/listing.h"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "codec/decoder.h"
+#include "disassemble/listing_comments.h"
 #include "disassemble/pieces.h"
 #include "generated/opcodes.h"
 #include "object/kernel_code.h"
-#include "support/hex_digits.h"
 #include "support/parallel.h"
 #include "support/pool.h"
 #include "support/printable.h"
@@ -18,60 +19,12 @@
 namespace wavesmith::disassemble {
 namespace {
 
-constexpr size_t kCommentColumn = 60;
-constexpr size_t kLongestComment = 128;
 constexpr size_t kShortestSkip = 8;
 constexpr size_t kDataPerLine = 8;
 
 /// Bytes of code. Each thread must learn its own stencils, so less is listed faster by one.
 constexpr size_t kSmallestShared = 1 << 20;
 constexpr size_t kBytesInBatch = 32 << 10;
-
-constexpr auto kBlanks = [] {
-  std::array<char, kCommentColumn> blanks{};
-  blanks.fill(' ');
-  return blanks;
-}();
-
-/// Two digits for each of the low bytes of the value.
-[[gnu::always_inline]] inline void put_digits(TextWriter& out, uint64_t value, size_t bytes) {
-  store(out.end(), hex_digits<'A'>(value << 8 * (sizeof value - bytes)));
-  out.rewind(out.end() + 2 * bytes);
-}
-
-/// Whether there are one or two cannot be predicted, so two are written and one may be taken back.
-[[gnu::always_inline]] inline void put_words(TextWriter& out, uint64_t words, size_t count) {
-  constexpr size_t kDigits = 2 * kWordSize;
-  const HexDigits digits = hex_digits<'A'>(std::rotl(words, 32));
-  char* const start = out.end();
-  for (const char* half : {digits.data(), digits.data() + kDigits}) {
-    out.put(' ');
-    out.put({half, kDigits});
-  }
-  out.rewind(start + count * (1 + kDigits));
-}
-
-/// Pads the line that began at `line`, and adds the address.
-[[gnu::always_inline]] inline void open_comment(TextWriter& out, char* line, uint64_t address) {
-  constexpr size_t kAddressBytes = 6;
-  store(out.end(), kBlanks);
-  out.rewind(std::max(out.end(), line + kCommentColumn));
-  out.put("// ");
-  if (address >> 8 * kAddressBytes != 0) put_digits(out, address >> 8 * kAddressBytes, 2);
-  put_digits(out, address, kAddressBytes);
-  out.put(':');
-}
-
-void put_comment(TextWriter& out, char* line, uint64_t address, ByteView bytes) {
-  open_comment(out, line, address);
-  for (; bytes.size() >= kWordSize; bytes = bytes.subspan(kWordSize)) {
-    put_words(out, load<uint32_t>(bytes.data()), 1);
-  }
-  for (const uint8_t byte : bytes) {
-    out.put(' ');
-    put_digits(out, byte, 1);
-  }
-}
 
 /// The whole words of zeros that the bytes begin with, if there are enough to leave out.
 size_t skippable_zeros(ByteView bytes) {
@@ -166,41 +119,63 @@ class SectionLister {
     }
     Stencils& stencils = stencils_for(program_.target_at({index_, run.start}));
     if (run.symbol == nullptr || run.symbol->type != STT_NOTYPE) banks_ = {};
-    // Stencils have no room for the comments that banks call for.
-    while ((at = banks_.bits == 0 ? list_by_stencils(stencils, at, end) : at) < end) {
-      if (const size_t zeros = skippable_zeros(section_.data.subspan(at, end - at))) {
-        out_.put("\t\t...\n");
-        at += zeros;
-      } else {
-        at += list_instruction(stencils, at);
-      }
+    while (at < end) {
+      const size_t size = block_size(at, end);
+      at += size != 0 ? list_block(stencils, at, size, end) : list_one(stencils, at, end);
     }
   }
 
-  /// Goes on for as long as they fit, and returns where it stopped.
-  [[gnu::noinline]] uint64_t list_by_stencils(Stencils& stencils, uint64_t at, uint64_t end) {
-    constexpr size_t kLines = 16;
-    const ByteView bytes = section_.data;
-    const uint64_t address = section_.address;
-    end = std::min(end, bytes.size() - std::min(bytes.size(), Stencils::kBytesRead));
-    while (at < end) {
-      TextWriter& writer = out_.room(kLines * (kMaxInstructionText + kLongestComment));
-      TextWriter out = writer;  // A local copy stays in a register while characters are stored.
-      for (size_t lines = 0; lines < kLines && at < end; ++lines) {
-        const auto words = load<uint64_t>(&bytes[at]);
-        char* const line = out.end();
-        out.put('\t');
-        const size_t size = words == 0 ? 0 : stencils.print(&bytes[at], out);
-        if (size == 0) return at;
-        open_comment(out, line, address + at);
-        put_words(out, words, std::min(size, sizeof words) / kWordSize);
-        if (size > sizeof words) put_words(out, load<uint32_t>(&bytes[at + sizeof words]), 1);
-        out.put('\n');
-        writer = out;
-        at += size;
-      }
+  /// Zero where stencils cannot be used. They have no room for the comments that banks call for.
+  size_t block_size(uint64_t at, uint64_t end) const {
+    static_assert(BlockComments::kBytesRead >= Stencils::kBytesRead &&
+                  BlockComments::kBlockSize <= Stencils::Block::kMostWords * kWordSize);
+    const size_t left = section_.data.size() - at;
+    if (banks_.bits != 0 || left <= BlockComments::kBytesRead) return 0;
+    return std::min({end - at, left - BlockComments::kBytesRead,
+                     BlockComments::room_at(section_.address + at)});
+  }
+
+  /// Lists what starts within `size` bytes, and returns how many it has passed.
+  [[gnu::noinline]] size_t list_block(Stencils& stencils, uint64_t at, size_t size, uint64_t end) {
+    constexpr size_t kRoom =
+        Stencils::Block::kMostWords * (Stencils::kLongestText + kLongestComment);
+    const uint8_t* const code = &section_.data[at];
+    const Stencils::Block block = stencils.look_up(code, size);
+    comments_.start(section_.address + at, code, size);
+    size_t offset = 0;
+    while (offset < size && banks_.bits == 0) {
+      TextWriter& out = out_.room(kRoom);
+      offset = list_by_stencils(stencils, block, code, offset, out);
+      if (offset < size) offset += list_one(stencils, at + offset, end);
     }
-    return at;
+    return offset;
+  }
+
+  /// Goes on for as long as they fit, and returns the offset at which it stopped.
+  [[gnu::always_inline]] size_t list_by_stencils(Stencils& stencils, const Stencils::Block& block,
+                                                 const uint8_t* code, size_t offset,
+                                                 TextWriter& writer) const {
+    char* line = writer.end();  // A local copy stays in a register while characters are stored.
+    while (offset < block.size() && load<uint64_t>(code + offset) != 0) {
+      TextWriter out(line);
+      out.put('\t');
+      const size_t size = stencils.print(block, offset, out).size;
+      if (size == 0) break;
+      comments_.put(out, line, offset, size);
+      out.put('\n');
+      line = out.end();
+      offset += size;
+    }
+    writer.rewind(line);
+    return offset;
+  }
+
+  /// An instruction or a run of zeros. Returns its size.
+  [[gnu::noinline]] size_t list_one(Stencils& stencils, uint64_t at, uint64_t end) {
+    const size_t zeros = skippable_zeros(section_.data.subspan(at, end - at));
+    if (zeros == 0) return list_instruction(stencils, at);
+    out_.put("\t\t...\n");
+    return zeros;
   }
 
   Stencils& stencils_for(const Target& target) {
@@ -305,6 +280,7 @@ class SectionLister {
   StencilSets& stencils_;
   TextStream& out_;
   VgprBanks banks_;
+  BlockComments comments_;
 };
 
 void list_on_threads(const Program& program, uint32_t section, std::span<const Run> runs,

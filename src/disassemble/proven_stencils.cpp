@@ -42,7 +42,7 @@ void ProvenStencils::learn(const Instruction& instruction) {
   std::array<char, kMaxInstructionText> room;
   const auto match = [&] {
     TextWriter out(room.data());
-    return stencils_.print_and_classify(instruction.bits.data(), out);
+    return stencils_.print(instruction.bits.data(), out);
   };
   Stencils::Match found = match();
   if (found.size == 0) {
@@ -51,7 +51,8 @@ void ProvenStencils::learn(const Instruction& instruction) {
     found = match();
   }
   if (found.size == instruction.size && slot_for(found.kind).kind == Stencils::kNoKind) {
-    add({found.kind, count_scalar_sources(instruction)});
+    const uint8_t scalar_sources = count_scalar_sources(instruction);
+    add({found.kind, scalar_sources, may_break_rules(instruction.shape(), scalar_sources)});
   }
 }
 
@@ -59,25 +60,32 @@ void ProvenStencils::learn(const Instruction& instruction) {
                                                              const uint8_t* code) {
   const ProvenKind& proven = slot_for(match.kind);
   if (proven.kind == Stencils::kNoKind) return false;
-  Instruction instruction{.form = match.form, .size = static_cast<uint8_t>(match.size)};
+  if (!proven.may_break_rules) return true;
+  Instruction instruction{.form = &stencils_.form_of(match),
+                          .size = static_cast<uint8_t>(match.size)};
   std::memcpy(instruction.bits.data(), code, Stencils::kBytesRead);
   return !check_rules(target(), instruction, proven.scalar_sources);
 }
 
 ProvenStencils::Run ProvenStencils::write_lines(ByteView code, size_t limit, TextStream& stream) {
   const size_t readable = code.size() - std::min(code.size(), Stencils::kBytesRead);
+  const size_t end = std::min(limit, readable);
   Run run;
-  while (run.size < std::min(limit, readable)) {
-    TextWriter& writer = stream.room(kMaxInstructionText);
+  while (run.size < end) {
+    const Stencils::Block block = stencils_.look_up(&code[run.size], end - run.size);
+    TextWriter& writer = stream.room(Stencils::Block::kMostWords * (Stencils::kLongestText + 2));
     TextWriter out = writer;  // A local copy stays in a register while characters are stored.
-    out.put('\t');
-    const Stencils::Match match = stencils_.print_and_classify(&code[run.size], out);
-    if (match.size == 0 || run.size + match.size > limit || !is_proven(match, &code[run.size])) {
-      break;
+    for (size_t offset = 0; offset < block.size();) {
+      out.put('\t');
+      const Stencils::Match match = stencils_.print(block, offset, out);
+      if (match.size == 0 || run.size + match.size > limit || !is_proven(match, &code[run.size])) {
+        return run;
+      }
+      out.put('\n');
+      writer = out;
+      offset += match.size;
+      run = {run.size + match.size, &stencils_.form_of(match)};
     }
-    out.put('\n');
-    writer = out;
-    run = {run.size + match.size, match.form};
   }
   return run;
 }

@@ -2,7 +2,8 @@
 //
 // Two instructions are of one kind if they fill the same stencil with the same classes of operand.
 // The parser then takes the same path through both, and only the rules between operands, such as
-// that of the constant bus, can tell them apart. Those are checked for every instruction.
+// that of the constant bus, can tell them apart. Those are checked for every instruction that
+// they apply to.
 #pragma once
 
 #include <optional>
@@ -35,6 +36,7 @@ class ProvenStencils {
   struct ProvenKind {
     uint64_t kind = Stencils::kNoKind;
     uint8_t scalar_sources = 0;  ///< At least as many as use the constant bus.
+    bool may_break_rules = false;
   };
 
   ProvenKind& slot_for(uint64_t kind);

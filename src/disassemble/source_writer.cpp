@@ -17,7 +17,7 @@ namespace wavesmith::disassemble {
 namespace {
 
 /// Bytes of a file that are worth a thread's while.
-constexpr uint64_t kBatchSize = 16 << 10;
+constexpr uint64_t kBytesPerTask = 16 << 10;
 
 /// Few files need more characters of source for each of their bytes.
 constexpr uint64_t kTextPerByte = 8;
@@ -226,7 +226,7 @@ class SourceWriter {
 
   void write_on_threads(std::span<const Step> steps, unsigned threads) {
     const auto batches = batches_of(
-        steps, kBatchSize, [](const Step& step) { return step.piece->end - step.piece->start; });
+        steps, kBytesPerTask, [](const Step& step) { return step.piece->end - step.piece->start; });
     draft_.text.reserve(draft_.text.size() + likely_text_size(steps));
     Pool<WriterMemory> memories;
     run_in_order(batches.size(), threads, [&](size_t index) {

@@ -2,7 +2,9 @@
 // word, then by the opcode bits below them, to a short list of forms.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace wavesmith {
 
@@ -34,6 +36,17 @@ struct DecodePrefix {
   uint16_t first_slot;
   uint16_t mask;
   uint8_t shift;
+
+  /// Words of one slot have the same candidates.
+  size_t slot_of(uint32_t first_word) const { return first_slot + (first_word >> shift & mask); }
 };
+
+struct Processor;
+
+/// By the top bits of the first word.
+std::span<const DecodePrefix, kDecodePrefixes> decode_prefixes(const Processor& processor);
+
+/// Of all generations together.
+size_t count_decode_slots();
 
 }  // namespace wavesmith

@@ -20,12 +20,18 @@ std::span<const uint16_t> mnemonics_of(Opcode opcode) {
   return {tables::kRowMnemonics + starts[0], tables::kRowMnemonics + starts[1]};
 }
 
-const DecodeCandidate* decode_candidates(const Processor& processor, uint32_t first_word) {
+std::span<const DecodePrefix, kDecodePrefixes> decode_prefixes(const Processor& processor) {
   const size_t generation = processor.version.major - kFirstGeneration;
-  const DecodePrefix& prefix =
-      tables::kDecodePrefixTable[generation * kDecodePrefixes + (first_word >> kDecodePrefixShift)];
-  const size_t slot = prefix.first_slot + (first_word >> prefix.shift & prefix.mask);
-  return &tables::kDecodeCandidates[tables::kDecodeSlots[slot]];
+  return std::span(tables::kDecodePrefixTable)
+      .subspan(generation * kDecodePrefixes)
+      .first<kDecodePrefixes>();
+}
+
+size_t count_decode_slots() { return std::size(tables::kDecodeSlots); }
+
+const DecodeCandidate* decode_candidates(const Processor& processor, uint32_t first_word) {
+  const DecodePrefix& prefix = decode_prefixes(processor)[first_word >> kDecodePrefixShift];
+  return &tables::kDecodeCandidates[tables::kDecodeSlots[prefix.slot_of(first_word)]];
 }
 
 const DecodeCandidate* second_half_candidates() {

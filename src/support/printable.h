@@ -1,6 +1,7 @@
 // Names from a file, made safe to show.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -10,16 +11,15 @@ namespace wavesmith {
 
 /// Spells control characters as \xNN, so that a name can neither start a line nor steer a terminal.
 inline std::string printable(std::string_view text) {
+  const auto is_control = [](unsigned char code) { return code < ' ' || code == 0x7f; };
   std::string shown;
-  shown.reserve(text.size());
-  for (const char c : text) {
-    if (const auto code = static_cast<unsigned char>(c); code < ' ' || code == 0x7f) {
-      shown += strformat("\\x{:02x}", code);
-    } else {
-      shown += c;
-    }
+  for (;;) {
+    const auto control = std::ranges::find_if(text, is_control);
+    shown.append(text.begin(), control);
+    if (control == text.end()) return shown;
+    shown += strformat("\\x{:02x}", static_cast<unsigned char>(*control));
+    text = {control + 1, text.end()};
   }
-  return shown;
 }
 
 /// The two ends of a name that is longer than `most`. Output that repeats a name for each finding

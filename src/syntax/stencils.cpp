@@ -1,6 +1,7 @@
 #include "syntax/stencils.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "codec/constants.h"
 #include "codec/operand_size.h"
@@ -15,18 +16,30 @@ using Flag = OperandFlag;
 constexpr size_t kMostStencils = 8192;
 constexpr size_t kLongestChain = 6;
 
+// What a library of kernels comes to. Memory that is reserved and never used costs nothing.
+constexpr size_t kLikelyStencils = 1024;
+constexpr size_t kLikelyFillers = 16 << 10;
+
+/// Classes of operand. Each other code is a class of its own, and none is as low as these.
+enum : uint8_t { Sgpr, LowVector, HighVector, PositiveLiteral, NegativeLiteral };
+
+/// A number that the code shares with all that the parser treats alike: the SGPRs, the vector
+/// registers below 128 and from there on, and the integers of each sign.
+uint8_t class_of(unsigned its_code) {
+  if (its_code < code::kCommonSgprs) return Sgpr;
+  if (code::is_vector(its_code)) {
+    return code::vector_number(its_code) < code::kLow128Limit ? LowVector : HighVector;
+  }
+  if (!code::is_inline_integer(its_code)) return its_code;
+  return its_code < code::kMinusOne ? code::kZero : code::kMinusOne;
+}
+
 template <size_t Capacity>
 bool assign(PaddedText<Capacity>& padded, std::string_view text) {
   if (text.size() >= Capacity) return false;
   std::ranges::copy(text, padded.letters.begin());
   padded.size = static_cast<uint8_t>(text.size());
   return true;
-}
-
-/// Such a literal is spelt lit(...). It stands for the high half of a double.
-bool could_be_inline(const Processor& processor, ValueType type, uint64_t literal) {
-  return inline_code(processor, type, literal) ||
-         (type == ValueType::F64 && inline_code(processor, type, literal << 32));
 }
 
 /// True for one that, by the words after it, may be the start of a longer instruction.
@@ -54,8 +67,11 @@ bool Stencils::can_hold(const Shape& shape) {
                    Trait::True16);
 }
 
-Stencils::Stencils(const Target& target, Spelling spelling)
-    : target_(target), spelling_(spelling), buckets_(size_t{1} << kBucketBits) {
+Stencils::Stencils(const Target& target, Spelling spelling) : target_(target), spelling_(spelling) {
+  fillers_.reserve(kLikelyFillers);
+  fillers_.emplace_back();
+  stencils_.reserve(kLikelyStencils);
+  stencils_.emplace_back();
   hashed_bits_.fill(UINT64_MAX);
 }
 
@@ -68,33 +84,51 @@ bool Stencils::Filling::admits(const Processor& processor, unsigned code) const 
   return constants && code::is_inline(code) && code != code::kInverseTwoPi;
 }
 
-/// A literal, or a code that has not been spelt yet. Returns its end; null if it cannot fill the
-/// hole.
-char* Stencils::fill_unusual(const Hole& hole, unsigned value, uint32_t literal, TextWriter out) {
+/// Leaves the filler as it is if its code cannot fill the hole.
+void Stencils::spell(const Hole& hole, uint32_t index) {
   const Processor& processor = *target_.processor;
-  const HoleKind& kind = *hole.kind;
-  const unsigned its_code = kind.code(value);
+  const HoleKind& kind =
+      std::ranges::lower_bound(kinds_, hole.first_filler, {}, &KnownKind::first_filler)->kind;
+  const unsigned its_code = kind.code(index - hole.first_filler);
+  Filler& filler = fillers_[index];
   if (its_code == code::kLiteral) {
-    if (!hole.takes_literal || could_be_inline(processor, hole.type, literal)) return nullptr;
-    out.put("0x");
-    const unsigned digits = (std::bit_width(literal | 1) + 3U) / 4;
-    store(out.end(), hex_digits<'a'>(uint64_t{literal} << (64 - 4 * digits)));
-    return out.end() + digits;
+    if (kind.filling.literals) filler.text.size = kLiteralFollows;
+  } else if (kind.filling.admits(processor, its_code) &&
+             is_nameable(processor, its_code, kind.dwords)) {
+    std::array<char, 2 * TextWriter::kSlack> room;
+    TextWriter out(room.data());
+    print_register(processor, its_code, kind.dwords, out);
+    assign(filler.text, {room.data(), out.end()});
   }
-  if (!kind.filling.admits(processor, its_code) || !is_nameable(processor, its_code, kind.dwords)) {
-    return nullptr;
-  }
-  const char* start = out.end();
-  print_register(processor, its_code, kind.dwords, out);
-  return assign(hole.texts[value], {start, out.end()}) ? out.end() : nullptr;
+  filler.operand_class = class_of(its_code);
 }
 
-Stencils::Spellings& Stencils::spellings(const HoleKind& kind) {
-  const auto known = std::ranges::find(spellings_, kind, &Spellings::kind);
-  if (known != spellings_.end()) return *known;
-  Text not_spelt;
-  not_spelt.size = kNotSpelt;
-  return spellings_.emplace_back(Spellings{kind, std::vector(kind.mask + size_t{1}, not_spelt)});
+/// For a literal, or a code that has not been spelt yet. Null if it cannot fill the hole.
+const Stencils::Filler* Stencils::unusual_filler(const Hole& hole, uint32_t index,
+                                                 uint32_t literal) {
+  const Filler& filler = fillers_[index];
+  if (filler.text.size == kNotSpelt) spell(hole, index);
+  if (filler.text.size != kLiteralFollows) return filler.text.size == kNotSpelt ? nullptr : &filler;
+  // Such a literal is spelt lit(...).
+  if (could_be_inline(*target_.processor, hole.type, literal)) return nullptr;
+  const unsigned count = (std::bit_width(literal | 1) + 3U) / 4;
+  const HexDigits digits = hex_digits<'a'>(uint64_t{literal} << (64 - 4 * count));
+  TextWriter out(literal_.text.letters.data());
+  out.put("0x");
+  out.put({digits.data(), 2 * sizeof literal});
+  literal_.text.size = 2 + count;
+  literal_.operand_class = static_cast<int32_t>(literal) < 0 ? NegativeLiteral : PositiveLiteral;
+  return &literal_;
+}
+
+uint32_t Stencils::first_filler(const HoleKind& kind) {
+  const auto known = std::ranges::find(kinds_, kind, &KnownKind::kind);
+  if (known != kinds_.end()) return known->first_filler;
+  kinds_.push_back({kind, static_cast<uint32_t>(fillers_.size())});
+  Filler not_spelt;
+  not_spelt.text.size = kNotSpelt;
+  fillers_.resize(fillers_.size() + kind.mask + 1, not_spelt);
+  return kinds_.back().first_filler;
 }
 
 /// The hole is the field's first run of bits. Any others, such as an AGPR bit, stay as they are.
@@ -111,26 +145,26 @@ bool Stencils::make_hole(const Instruction& instruction, const Operand& operand,
                             !has_signs(instruction, operand);
   const bool is_agpr = (operand.bits.get(instruction.bits) & (code::kAgpr - code::kVgpr)) != 0;
   const bool sgprs = operand.is(Flag::S) && !operand.is(Flag::OrOff);
+  const bool constants = is_plain_alu && operand.is(Flag::Inline);
+  const unsigned width = bits_of(operand.type);
+  const bool has_short_literal = width == 32 || (width == 64 && !target_.has(Feature::Gfx12_5));
   const Filling filling{.vectors = operand.is(is_agpr ? Flag::A : Flag::V),
                         .odd_vectors = !is_misaligned(target_, operand, code::kVgpr + 1, dwords),
                         .high_vectors = !operand.is(Flag::Low128),
                         .sgprs = sgprs,
                         .named_scalars = sgprs && is_plain_alu,
-                        .constants = is_plain_alu && operand.is(Flag::Inline)};
-  const unsigned width = bits_of(operand.type);
+                        .constants = constants,
+                        .literals = constants && operand.is(Flag::Literal) && has_short_literal};
   const unsigned value = instruction.bits.words[0] >> run.low & run.mask();
-  Spellings& shared = spellings(
-      {.base = static_cast<uint16_t>(operand.bits.get(instruction.bits) ^ value << run.at),
-       .mask = static_cast<uint16_t>(run.mask()),
-       .at = run.at,
-       .dwords = static_cast<uint8_t>(dwords),
-       .filling = filling});
-  hole = {.texts = shared.texts.data(),
-          .kind = &shared.kind,
-          .mask = shared.kind.mask,
+  const HoleKind kind{
+      .base = static_cast<uint16_t>(operand.bits.get(instruction.bits) ^ value << run.at),
+      .mask = static_cast<uint16_t>(run.mask()),
+      .at = run.at,
+      .dwords = static_cast<uint8_t>(dwords),
+      .filling = filling};
+  hole = {.first_filler = first_filler(kind),
+          .mask = kind.mask,
           .shift = run.low,
-          .takes_literal = filling.constants && operand.is(Flag::Literal) &&
-                           (width == 32 || (width == 64 && !target_.has(Feature::Gfx12_5))),
           .type = operand.type};
   return true;
 }
@@ -139,12 +173,10 @@ bool Stencils::make_hole(const Instruction& instruction, const Operand& operand,
 std::string_view Stencils::find_hole(const Instruction& instruction, const Operand& operand,
                                      std::string_view text, Hole& hole) {
   if (!make_hole(instruction, operand, hole)) return {};
-  std::array<char, 2 * TextWriter::kSlack> room;
-  const char* end =
-      fill_unusual(hole, hole.value(instruction.bits.words[0]),
-                   static_cast<uint32_t>(instruction.literal()), TextWriter(room.data()));
-  if (end == nullptr) return {};
-  const std::string_view filling(room.data(), end);
+  const Filler* filler = unusual_filler(hole, hole.filler(instruction.bits.words[0]),
+                                        static_cast<uint32_t>(instruction.literal()));
+  if (filler == nullptr) return {};
+  const std::string_view filling = filler->text.view();
   const size_t offset = text.find(filling);
   return offset == std::string_view::npos ? std::string_view()
                                           : text.substr(offset, filling.size());
@@ -154,11 +186,7 @@ std::string_view Stencils::find_hole(const Instruction& instruction, const Opera
 bool Stencils::cut(const Instruction& instruction, std::string_view text,
                    const OperandTexts& operands, Stencil& stencil) {
   const Shape& shape = instruction.shape();
-  stencil = {.mask = low_mask(shape.size * 8),
-             .form = instruction.form,
-             .number = static_cast<uint16_t>(stencils_.size() + 1),
-             .size = shape.size};
-  stencil.holes.fill({.texts = &no_text_, .kind = &kNoHole});
+  stencil = {.mask = low_mask(shape.size * 8), .size = shape.size, .form = instruction.form};
   size_t holes = 0;
   const auto append = [&](std::string_view piece) {
     return holes == 0 ? assign(stencil.head, piece) : assign(stencil.holes[holes - 1].after, piece);
@@ -184,6 +212,13 @@ bool Stencils::cut(const Instruction& instruction, std::string_view text,
   return !has_tail || assign(stencil.tail, rest);
 }
 
+/// A block that was looked up earlier does not know the latest ones.
+bool Stencils::has_stencil(const Instruction& instruction) {
+  std::array<char, kLongestText + TextWriter::kSlack> room;
+  TextWriter out(room.data());
+  return print(instruction.bits.data(), out).size != 0;
+}
+
 void Stencils::print_and_learn(const Instruction& instruction, TextWriter& out) {
   const char* start = out.end();
   OperandTexts operands;
@@ -191,15 +226,15 @@ void Stencils::print_and_learn(const Instruction& instruction, TextWriter& out) 
   if (!can_hold(instruction.shape()) || stencils_.size() == kMostStencils) return;
 
   const uint64_t bits = instruction.bits.words[0];
-  if (may_be_prefix(*target_.processor, bits)) return;
+  if (may_be_prefix(*target_.processor, bits) || has_stencil(instruction)) return;
   size_t chain = 0;
-  for (const Stencil* other = bucket(bits); other != nullptr; other = other->next) ++chain;
+  for (uint16_t other = bucket(bits); other != kNoStencil; other = stencils_[other].next) ++chain;
   Stencil stencil;
   if (chain == kLongestChain || !cut(instruction, {start, out.end()}, operands, stencil)) return;
   // This may lose earlier stencils of the prefix, which are then learnt again.
   hashed_bits_[prefix_of(bits)] &= stencil.mask;
-  stencil.next = bucket(bits);
-  bucket(bits) = &stencils_.emplace_back(stencil);
+  stencil.next = std::exchange(bucket(bits), stencils_.size());
+  stencils_.push_back(stencil);
 }
 
 }  // namespace wavesmith

@@ -61,6 +61,24 @@ INSTANTIATE_TEST_SUITE_P(Processors, EveryKind,
                                          "gfx1030+wavefrontsize64", "gfx1100", "gfx1200",
                                          "gfx1200+real-true16", "gfx1251"));
 
+TEST(Stencils, AKnownKindIsNotLearntTwice) {
+  const Target target = Target::from_id("gfx900");
+  Stencils stencils(target);
+  std::array<char, kMaxInstructionText> room;
+  const auto learn = [&](uint32_t word) {
+    Instruction instruction;
+    EXPECT_TRUE(
+        decode(target, {reinterpret_cast<const uint8_t*>(&word), sizeof word}, instruction));
+    TextWriter out(room.data());
+    stencils.print_and_learn(instruction, out);
+    return stencils.print(instruction.bits.data(), out).stencil;
+  };
+  constexpr uint32_t kMove = 0x7e000301;  // v_mov_b32 v0, v1
+  const uint16_t first = learn(kMove);
+  EXPECT_NE(first, 0);
+  EXPECT_EQ(learn(kMove + 1), first);
+}
+
 TEST(CodeScan, FindsTheBranchesThatAFullSweepFinds) {
   constexpr uint32_t kBranch = 0xbf820000;
   constexpr uint32_t kLaterBranch = 0xbfa00000;  // From gfx11.

@@ -76,7 +76,7 @@ TEST_P(EveryForm, StencilsGiveThePrintersText) {
       const ByteView code(bits.data(), sizeof bits);
       std::array<char, kMaxInstructionText> room;
       TextWriter out(room.data());
-      const size_t size = stencils->print(code.data(), out);
+      const size_t size = stencils->print(code.data(), out).size;
       const std::string text(room.data(), out.end());
       Instruction decoded;
       const bool is_known = decode(target, code, decoded);
