@@ -40,17 +40,21 @@ template <char... Wanted>
 /// Both are followed by padding.
 [[gnu::always_inline]] inline bool same_padded(const char* one, const char* other, size_t size) {
 #ifdef __SSE2__
-  if (size < kSourcePadding) {
+  for (size_t done = 0;; done += kSourcePadding) {
     uint64_t equal = 0;
 #pragma GCC unroll 4
     for (size_t at = 0; at < kSourcePadding; at += sizeof(__m128i)) {
-      const __m128i matches = _mm_cmpeq_epi8(load<__m128i>(one + at), load<__m128i>(other + at));
+      const __m128i matches =
+          _mm_cmpeq_epi8(load<__m128i>(one + done + at), load<__m128i>(other + done + at));
       equal |= static_cast<uint64_t>(_mm_movemask_epi8(matches)) << at;
     }
-    return static_cast<size_t>(std::countr_one(equal)) >= size;
+    const size_t count = std::countr_one(equal);
+    if (done + count >= size) return true;
+    if (count < kSourcePadding) return false;
   }
-#endif
+#else
   return std::memcmp(one, other, size) == 0;
+#endif
 }
 
 /// The start of the next line, past any comment, which may itself span lines.

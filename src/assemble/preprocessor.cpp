@@ -93,8 +93,8 @@ void Preprocessor::skip_hash_comment(WarningSink& warnings) {
   }
 }
 
-void Preprocessor::push(FrameKind kind, const char* begin, const char* end,
-                        const Sources::Mark& mark) {
+[[gnu::always_inline]] inline void Preprocessor::push(FrameKind kind, const char* begin,
+                                                      const char* end, const Sources::Mark& mark) {
   if (kind != FrameKind::File && ++expansion_depth_ > options_.limits.macro_depth) {
     throw FatalError(statement_,
                      strformat("macros and repeats nest deeper than {}; --max-macro-depth raises "
@@ -103,7 +103,7 @@ void Preprocessor::push(FrameKind kind, const char* begin, const char* end,
   }
   if (kind != FrameKind::File) sources_.budget().enter(statement_, frames_.size());
   const char* resume = next_line_ != nullptr ? next_line_ : line_after(cursor_);
-  frames_.push_back({kind, begin, end, resume, statement_, mark, conditionals_.size()});
+  frames_.emplace_back(kind, begin, end, resume, statement_, mark, conditionals_.size());
   next_line_ = begin;
   frame_end_ = end;
 }

@@ -3,6 +3,7 @@
 // of recent lines, with the values of the constants that they name.
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <memory>
 #include <optional>
@@ -18,7 +19,7 @@ namespace wavesmith::assemble {
 
 class RecentInstructions {
  public:
-  /// From a statement's first word to the end of its line, and the one place where that can be.
+  /// From a statement's first word to the end of its line, and the set where that can be.
   struct Key {
     std::string_view text;
     uint16_t index = 0;
@@ -34,14 +35,16 @@ class RecentInstructions {
     const std::string_view text(start, newline_from(start));
     if (text.size() > kLongestLine) return {};
     const uint64_t hash = hash_of_padded(text);
-    return {text, static_cast<uint16_t>(hash % kSlots), static_cast<uint16_t>(hash / kSlots | 1)};
+    return {text, static_cast<uint16_t>(hash % kSets), static_cast<uint16_t>(hash / kSets | 1)};
   }
 
-  /// False, and changes nothing, if its place holds another line or one of its constants has
-  /// changed.
+  /// False, and changes nothing, if the line is not kept or one of its constants has changed.
   [[gnu::always_inline]] bool recall(const Key& line, ParsedInstruction& parsed) const {
-    if (line.tag == 0 || slots_[line.index].tag != line.tag) return false;
-    const char* record = log_.get() + slots_[line.index].start * kAlignment;
+    if (line.tag == 0) return false;
+    const Set& set = sets_[line.index];
+    const Slot slot = set[set[1].tag == line.tag ? 1 : 0];
+    if (slot.tag != line.tag) return false;
+    const char* record = log_.get() + slot.start * kAlignment;
     const auto head = load<Head>(record);
     const char* text = record + kTextOffset;
     if (head.length != line.text.size() || !same_padded(text, line.text.data(), line.text.size())) {
@@ -62,10 +65,12 @@ class RecentInstructions {
             std::span<const ConstantRead> constants) {
     const size_t size = kTextOffset + line.text.size() + constants.size_bytes();
     if (used_ + size > kLogSize) forget();
-    slots_[line.index] = {line.tag, static_cast<uint16_t>(used_ / kAlignment)};
+    auto& [newer, older] = sets_[line.index];
+    if (newer.tag != line.tag) older = newer;
+    newer = {line.tag, static_cast<uint16_t>(used_ / kAlignment)};
     char* next = log_.get() + used_;
-    store(next, Head{parsed.registers, static_cast<uint8_t>(line.text.size()),
-                     static_cast<uint8_t>(constants.size())});
+    new (next) Head{parsed.registers, static_cast<uint8_t>(line.text.size()),
+                    static_cast<uint8_t>(constants.size())};
     store(next + sizeof(Head), parsed.instruction);
     next += kTextOffset;
     std::memcpy(next, line.text.data(), kSourcePadding);
@@ -80,13 +85,13 @@ class RecentInstructions {
 
   /// For when a line has come to mean something else.
   void forget() {
-    if (log_) slots_.assign(kSlots, {});
+    if (log_) sets_.assign(kSets, {});
     used_ = 0;
   }
 
  private:
   static constexpr size_t kShortSource = 512;  ///< In lines. Such a source is faster without.
-  static constexpr size_t kSlots = 8192;
+  static constexpr size_t kSets = 4096;
   static constexpr size_t kLongestLine = UINT8_MAX;
   static constexpr size_t kAlignment = 8;
   static constexpr size_t kLogSize = kAlignment << 16;
@@ -96,6 +101,9 @@ class RecentInstructions {
     uint16_t tag = 0;
     uint16_t start = 0;
   };
+
+  /// With one slot, two lines of a loop could drive each other out on every turn.
+  using Set = std::array<Slot, 2>;
 
   /// In the log, the instruction, the text and the constants follow it.
   struct Head {
@@ -116,7 +124,7 @@ class RecentInstructions {
   std::optional<Target> target_;
   uint64_t macros_ = 0;
   size_t lines_without_table_ = 0;
-  std::vector<Slot> slots_;
+  std::vector<Set> sets_;
   std::unique_ptr<char[]> log_;
   size_t used_ = 0;
 };

@@ -43,7 +43,12 @@ void Pattern::fill(uint8_t* out, uint64_t bytes) const {
     return;
   }
   std::memset(out, 0, bytes % unit);
-  for (uint64_t at = bytes % unit; at < bytes; at += unit) std::memcpy(out + at, &bits, unit);
+  uint8_t* const first = out + bytes % unit;
+  const uint64_t total = bytes - bytes % unit;
+  std::memcpy(first, &bits, std::min(unit, total));
+  for (uint64_t done = unit; done < total; done *= 2) {
+    std::memcpy(first + done, first, std::min(done, total - done));
+  }
 }
 
 SectionSpec SectionSpec::named(std::string name) {

@@ -1,6 +1,7 @@
 #include "assemble/sources.h"
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
 
 #include "cpp/preprocess.h"
@@ -28,14 +29,28 @@ InputFile with_plain_newlines(const InputFile& file) {
   return InputFile::copy_of(file.name(), plain);
 }
 
-}  // namespace
-
-void require_text(const InputFile& file) {
-  const std::string_view text = file.text();
+void refuse_other_formats(std::string_view text) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     fail("the file is in UTF-16; save it as UTF-8");
   }
   if (text.starts_with("\177ELF")) fail("this is an ELF file, not assembly source");
+}
+
+/// Throws Error if the file is not text.
+InputFile as_plain_text(const InputFile& file) {
+  const std::string_view text = file.text();
+  refuse_other_formats(text);
+  // One pass finds the first carriage return or zero, and most files have neither.
+  if (strchrnul(text.begin(), '\r') >= text.end()) return file;
+  require_text(file);
+  return with_plain_newlines(file);
+}
+
+}  // namespace
+
+void require_text(const InputFile& file) {
+  const std::string_view text = file.text();
+  refuse_other_formats(text);
   // A crash or a full disk leaves blocks of zeros, which would pass as blanks or within a comment.
   constexpr std::string_view kZeros("\0\0\0\0\0\0\0\0", 8);
   if (const size_t zeros = text.find(kZeros); zeros != std::string_view::npos) {
@@ -45,11 +60,10 @@ void require_text(const InputFile& file) {
 }
 
 Buffer Sources::add_file(const InputFile& file, const char* caller) {
-  require_text(file);
   const bool is_preprocessed = preprocessed_ != nullptr && files_.empty();
   File& added = files_.emplace_back(File{is_preprocessed
                                              ? InputFile::copy_of(file.name(), preprocessed_->text)
-                                             : with_plain_newlines(file)});
+                                             : as_plain_text(file)});
   std::string_view text = added.contents.text();
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   // InputFile supplies the last newline, if the file lacks it.

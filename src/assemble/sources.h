@@ -75,7 +75,9 @@ class Sources {
   char* allocate(size_t size) { return text_.allocate(size + InputFile::kPadding); }
 
   /// Records text that has been written to the room from `allocate`.
-  void push(const Buffer& buffer) { stack_.push_back(buffer); }
+  void push(const Buffer& buffer) {
+    stack_.emplace_back(buffer.begin, buffer.end, buffer.name, buffer.caller, buffer.body);
+  }
 
   /// Frees what came after the mark, unless it is kept.
   void release(const Mark& mark) {

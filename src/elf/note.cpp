@@ -13,14 +13,21 @@ constexpr uint64_t kNoteAlignment = 4;
 
 }  // namespace
 
-Bytes encode_note(const Note& note) {
+NoteFrame frame_of(const Note& note) {
   const Elf64_Nhdr header{static_cast<uint32_t>(note.owner.size() + 1),
                           static_cast<uint32_t>(note.data.size()), note.type};
-  const size_t data_at = sizeof header + align_up(header.n_namesz, kNoteAlignment);
-  Bytes record(data_at + align_up(note.data.size(), kNoteAlignment));
-  store(record.data(), header);
-  copy_to(record.data() + sizeof header, as_bytes(note.owner));
-  copy_to(record.data() + data_at, note.data);
+  NoteFrame frame{Bytes(sizeof header + align_up(header.n_namesz, kNoteAlignment)),
+                  Bytes(align_up(note.data.size(), kNoteAlignment) - note.data.size())};
+  store(frame.head.data(), header);
+  copy_to(frame.head.data() + sizeof header, as_bytes(note.owner));
+  return frame;
+}
+
+Bytes encode_note(const Note& note) {
+  auto [record, padding] = frame_of(note);
+  record.reserve(record.size() + note.data.size() + padding.size());
+  append(record, note.data);
+  append(record, padding);
   return record;
 }
 

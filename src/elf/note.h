@@ -15,6 +15,14 @@ struct Note {
   ByteView data;
 };
 
+/// The parts of a record that stand before and after its data.
+struct NoteFrame {
+  Bytes head;
+  Bytes padding;
+};
+
+NoteFrame frame_of(const Note& note);
+
 /// The record with its header and padding.
 Bytes encode_note(const Note& note);
 

@@ -86,7 +86,7 @@ class Packer {
   [[gnu::always_inline]] Slot entry(Map& map, std::string_view name, const char* /*where*/) {
     const Written added{sorting_prefix(name), name, out_.size()};
     if (entries_.size() > map.first_entry && !(entries_.back() < added)) map.is_sorted = false;
-    entries_.push_back(added);
+    entries_.emplace_back(added.prefix, name, added.start);
     put_string(name);
     const Key* key = map.slot.key != nullptr ? find_key(map.slot.key->keys, name) : nullptr;
     if (key == nullptr) {

@@ -191,6 +191,7 @@ int64_t KernelDescriptor::get(Field field) const {
 
 int64_t KernelDescriptor::implied_user_sgprs() const {
   uint64_t count = 0;
+#pragma GCC unroll kFieldCount
   for (size_t i = 0; i < kFieldCount; ++i) {
     count += kRows[i].user_sgprs * static_cast<uint64_t>(values_[i]);
   }
@@ -229,6 +230,7 @@ int64_t KernelDescriptor::to_bits(Field field) const {
 }
 
 void KernelDescriptor::check_complete() const {
+#pragma GCC unroll kFieldCount
   for (const Field field : kFields) {
     if (row(field).initial == kRequired && !is_stated(field) &&
         has_field(*target_.processor, field)) {
@@ -317,8 +319,10 @@ DescriptorBytes KernelDescriptor::encode() const {
   return encode_unchecked();
 }
 
-DescriptorBytes KernelDescriptor::encode_unchecked() const {
+/// Unrolled and inlined, each field folds to a few instructions.
+[[gnu::flatten]] DescriptorBytes KernelDescriptor::encode_unchecked() const {
   DescriptorBytes bytes{};
+#pragma GCC unroll kFieldCount
   for (const Field field : kFields) {
     if (row(field).word == Nowhere || !has_field(*target_.processor, field)) continue;
     uint8_t* const word = &bytes[row(field).word];

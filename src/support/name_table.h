@@ -72,16 +72,18 @@ class NameKey {
 /// For text as long as a line. Up to four chunks it takes no branch on the length, since the chunks
 /// may overlap.
 [[gnu::always_inline]] inline uint64_t hash_of_padded(std::string_view text) {
-  constexpr size_t kChunks = 4;
-  if (text.size() > kChunks * NameKey::kShort) return NameKey::digest_of(text).hash();
-  const size_t first_size = std::min(text.size(), NameKey::kShort);
+  constexpr size_t kChunk = NameKey::kShort;
+  constexpr size_t kUsualSize = 4 * kChunk;
+  const size_t first_size = std::min(text.size(), kChunk);
   const size_t last = text.size() - first_size;
   uint64_t rest = last;
+  const auto add_chunk = [&](size_t start) __attribute__((always_inline)) {
+    const size_t at = std::min(start, last);
+    rest += NameKey::mix(NameKey::word(text, at) + start, NameKey::word(text, at + 8));
+  };
 #pragma GCC unroll 3
-  for (size_t chunk = 1; chunk < kChunks; ++chunk) {
-    const size_t at = std::min(chunk * NameKey::kShort, last);
-    rest += NameKey::mix(NameKey::word(text, at) + chunk, NameKey::word(text, at + 8));
-  }
+  for (size_t start = kChunk; start < kUsualSize; start += kChunk) add_chunk(start);
+  for (size_t start = kUsualSize; start < text.size(); start += kChunk) add_chunk(start);
   const uint64_t rest_counts = 0 - static_cast<uint64_t>(last != 0);
   return NameKey::of_short({text.data(), first_size}).hash() + (rest & rest_counts);
 }

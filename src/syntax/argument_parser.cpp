@@ -41,20 +41,17 @@ void ArgumentParser::parse(const Spelt& mnemonic, Arguments& arguments) {
     const size_t index = arguments.positional.size();
     const Operand* due = index < expected.size() ? &expected[index] : nullptr;
     const std::string_view text = KnownOperands::text_at(cursor_.position());
-    const NameKey key = NameKey::of_short(text);
-    KnownOperands::Entry* entry =
-        due != nullptr && due->kind == OperandKind::Register ? known_.place_for(key) : nullptr;
-    if (entry == nullptr) {
+    if (due == nullptr || due->kind != OperandKind::Register) {
       count_earlier_operands();
       parse_one(candidates, due, arguments);
-    } else if (entry->holds(key, text.size())) [[likely]] {
+    } else if (const KnownOperands::Entry* entry = known_.find(text)) [[likely]] {
       (arguments.positional.add() = entry->argument).where = text.data();
       counts_.include(entry->registers);
       cursor_.seek(text.end() + (*text.end() == ',' ? 1 : 0));
       continue;
     } else {
       count_earlier_operands();
-      parse_and_keep(candidates, *due, text, *entry, arguments);
+      parse_and_keep(candidates, *due, text, arguments);
     }
     cursor_.accept(',');
   }
@@ -62,8 +59,7 @@ void ArgumentParser::parse(const Spelt& mnemonic, Arguments& arguments) {
 
 /// Keeps the operand if it is all of `text`, and means the same wherever it stands.
 void ArgumentParser::parse_and_keep(Candidates candidates, const Operand& due,
-                                    std::string_view text, KnownOperands::Entry& entry,
-                                    Arguments& arguments) {
+                                    std::string_view text, Arguments& arguments) {
   const size_t index = arguments.positional.size();
   const size_t dependencies = reader_.expressions.dependencies.weight();
   const RegisterCounts earlier = std::exchange(counts_, {});
@@ -71,8 +67,7 @@ void ArgumentParser::parse_and_keep(Candidates candidates, const Operand& due,
   if (cursor_.position() == text.end() && text.size() < NameKey::kShort &&
       arguments.positional.size() > index &&
       reader_.expressions.dependencies.weight() == dependencies) {
-    entry = {NameKey::of_short(text), arguments.positional[index], counts_,
-             static_cast<uint8_t>(text.size())};
+    known_.keep(text, arguments.positional[index], counts_);
   }
   counts_.include(earlier);
 }

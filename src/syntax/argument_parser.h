@@ -28,7 +28,7 @@ class ArgumentParser {
     if (counter_ != nullptr) counter_->count(counts_);
   }
   void parse_and_keep(Candidates candidates, const Operand& due, std::string_view text,
-                      KnownOperands::Entry& entry, Arguments& arguments);
+                      Arguments& arguments);
   void parse_one(Candidates candidates, const Operand* due, Arguments& arguments);
   bool accept_name(Candidates candidates, const Operand* due, Argument& argument, size_t index);
   bool accept_word(Candidates candidates, Argument& argument, Arguments& arguments);

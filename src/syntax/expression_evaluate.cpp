@@ -61,9 +61,9 @@ Reduced sum_of(Reduced a, Reduced b) {
   return sum;
 }
 
-using Arguments = std::array<uint64_t, 7>;
+using CallArguments = std::array<uint64_t, 7>;
 
-OccupancyArguments for_occupancy(const Arguments& arguments) {
+OccupancyArguments for_occupancy(const CallArguments& arguments) {
   const auto [max_waves, granule, vgpr_file, generation, waves, sgprs, vgprs] = arguments;
   return {max_waves, granule, vgpr_file, generation, waves, sgprs, vgprs};
 }
@@ -121,7 +121,7 @@ Reduced ExpressionContext::reduce_tree(const Expr& tree, uint32_t depth) {
 }
 
 Reduced ExpressionContext::reduce_call(const Expr& tree, uint32_t depth) {
-  Arguments arguments{};
+  CallArguments arguments{};
   size_t count = 0;
   int64_t largest = INT64_MIN;
   int64_t all_bits = 0;

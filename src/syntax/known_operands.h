@@ -54,8 +54,6 @@ class KnownOperands {
     Argument argument{};
     RegisterCounts registers;
     uint8_t length = UINT8_MAX;
-
-    bool holds(NameKey key, size_t size) const { return text == key && length == size; }
   };
 
   /// Up to the next comma or newline, or as much as a key holds.
@@ -72,14 +70,22 @@ class KnownOperands {
 #endif
   }
 
-  /// The one entry where the text can be. Null for the first operands, since a short source is
-  /// faster without.
-  [[gnu::always_inline]] Entry* place_for(NameKey key) {
+  /// Null unless the text, from `text_at`, is kept.
+  [[gnu::always_inline]] const Entry* find(std::string_view text) const {
+    if (entries_.empty()) return nullptr;
+    const NameKey key = NameKey::of_short(text);
+    const Entry& entry = entries_[key.hash() % kEntries];
+    return entry.text == key && entry.length == text.size() ? &entry : nullptr;
+  }
+
+  /// Passes over the first operands, since a source with few to keep is faster without a table.
+  void keep(std::string_view text, const Argument& argument, const RegisterCounts& registers) {
     if (entries_.empty()) [[unlikely]] {
-      if (++operands_without_ < kEntries) return nullptr;
+      if (++passed_over_ < kEntries) return;
       entries_.resize(kEntries);
     }
-    return &entries_[key.hash() % kEntries];
+    const NameKey key = NameKey::of_short(text);
+    entries_[key.hash() % kEntries] = {key, argument, registers, static_cast<uint8_t>(text.size())};
   }
 
   /// For when a text has come to mean something else.
@@ -89,7 +95,7 @@ class KnownOperands {
   static constexpr size_t kEntries = 2048;
 
   std::vector<Entry> entries_;
-  size_t operands_without_ = 0;
+  size_t passed_over_ = 0;
 };
 
 }  // namespace wavesmith

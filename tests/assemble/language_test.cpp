@@ -114,6 +114,7 @@ TEST(Language, Padding) {
       {".short 1 | .balignw 8, 0x1234", "0100341234123412"},
       {".long 1 | .p2align 6,, 4", "01000000"},
       {".fill 2, 3, 0x112233 | .space 2, 7", "3322113322110707"},
+      {".fill 7, 2, 0x1122 | .fill 0, 2, 0x3344", "2211221122112211221122112211"},
       {".byte 1 | a: .org a + 2, 9 | . = . + 1", "01090900"},
       {".byte 1 | .p2align 3", "01000000000080bf"},  // LLVM never finishes this one.
   });

@@ -39,7 +39,10 @@ void emit_note(Assembler& assembler, object::NoteKind kind, ByteView data) {
   Output& output = assembler.output();
   const Output::Destination destination = output.destination();
   output.switch_to(note_section(assembler));
-  output.emit(elf::encode_note({kind.owner, kind.type, data}));
+  const elf::NoteFrame frame = elf::frame_of({kind.owner, kind.type, data});
+  for (const ByteView part : {ByteView(frame.head), data, ByteView(frame.padding)}) {
+    output.emit(part);
+  }
   output.align(kNoteAlignment, nullptr);
   output.switch_to(destination);
 }
