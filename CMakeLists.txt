@@ -37,6 +37,7 @@ target_link_libraries(wavesmith PRIVATE wavesmith_core $<$<BOOL:${WAVESMITH_STAT
 target_link_options(wavesmith PRIVATE LINKER:--gc-sections)
 wavesmith_precompile(wavesmith)
 include(cmake/size.cmake)
+include(cmake/start_up.cmake)
 # For builds that take the assembler or the linker as a single path.
 foreach(name wavesmith-as wavesmith-ld wavesmith-mc)
   file(CREATE_LINK wavesmith ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)

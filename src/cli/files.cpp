@@ -63,6 +63,14 @@ Inputs& inputs() {
   return all;
 }
 
+/// Returns its size, or zero if that is not known.
+size_t add_input(const std::string& path) {
+  const auto status = status_of(path, STDIN_FILENO);
+  if (!status) return 0;
+  inputs().add(*status, path == "-" ? "<stdin>" : path);
+  return static_cast<size_t>(status->st_size);
+}
+
 /// Where a path leads once its symbolic links are followed. The file need not exist.
 struct Destination {
   fs::path path;
@@ -89,17 +97,13 @@ std::optional<Destination> destination_of(fs::path path) {
 }  // namespace
 
 InputFile read_input(const std::string& path) {
-  protect_input(path);
+  fit_heap_to_input(add_input(path));
   InputFile file = InputFile::read(path);
-  fit_heap_to_input(file.text().size());
+  fit_heap_to_input(file.text().size());  // A pipe has no size until it is read.
   return file;
 }
 
-void protect_input(const std::string& path) {
-  if (const auto status = status_of(path, STDIN_FILENO)) {
-    inputs().add(*status, path == "-" ? "<stdin>" : path);
-  }
-}
+void protect_input(const std::string& path) { add_input(path); }
 
 void refuse_if_input(const std::string& path) {
   if (const auto status = status_of(path, STDOUT_FILENO)) inputs().refuse(*status, path);

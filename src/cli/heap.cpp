@@ -16,7 +16,7 @@ constexpr int kHeapStep = 32 << 20;
 constexpr size_t kHugePage = 2 << 20;
 
 /// Clearing a huge page takes as long as about 80 faults, which a smaller input would not save.
-constexpr size_t kLargeInput = 32 << 10;
+constexpr size_t kLargeInput = 128 << 10;
 
 /// Fills the heap up to the next boundary of a huge page with a block that is never touched, and
 /// returns that block.

@@ -13,7 +13,8 @@ namespace {
 constexpr size_t kMostOptions = 128;
 
 std::string_view without_dashes(std::string_view name) {
-  return name.substr(name.starts_with("--") ? 2 : 1);
+  name.remove_prefix(name[1] == '-' ? 2 : 1);
+  return name;
 }
 
 void expand_response_files(Arguments arguments, unsigned& files_left,
@@ -54,7 +55,7 @@ void OptionParser::flag(std::string_view name, std::string_view help, bool& sett
 
 void OptionParser::value(std::string_view name, std::string_view placeholder, std::string_view help,
                          std::function<void(const std::string&)> action) {
-  options_.push_back({name, placeholder, help, std::move(action)});
+  options_.push_back({name, placeholder, help, std::move(action), without_dashes(name)});
 }
 
 void OptionParser::value(std::string_view name, std::string_view placeholder, std::string_view help,
@@ -105,7 +106,7 @@ size_t OptionParser::apply(Arguments rest) const {
       if (!joinable && rest[0][1] != '-') option = find(bare.substr(0, letters));
     }
     if (option == nullptr || option->placeholder.empty()) reject(rest[0]);
-    text = bare.substr(without_dashes(option->name).size());
+    text = bare.substr(option->bare_name.size());
   }
 
   const bool takes_next = !text && !option->placeholder.empty();
@@ -123,9 +124,11 @@ size_t OptionParser::apply(Arguments rest) const {
 }
 
 const OptionParser::Option* OptionParser::find(std::string_view bare_name) const {
-  const auto found = std::ranges::find(options_, bare_name,
-                                       [](const Option& o) { return without_dashes(o.name); });
-  return found == options_.end() ? nullptr : &*found;
+  for (const Option& option : options_) {
+    if (option.bare_name.size() == bare_name.size() && option.bare_name == bare_name)
+      return &option;
+  }
+  return nullptr;
 }
 
 void OptionParser::reject(std::string_view argument) const {
@@ -139,7 +142,7 @@ void OptionParser::reject(std::string_view argument) const {
 Description OptionParser::describe() const {
   Description description{std::string(usage_), std::string(summary_)};
   for (const Option& option : options_) {
-    const bool is_shadowed = find(without_dashes(option.name)) != &option;
+    const bool is_shadowed = find(option.bare_name) != &option;
     if (option.help.empty() || is_shadowed) continue;
     description.options.push_back(
         {std::string(option.name), std::string(option.placeholder), std::string(option.help)});

@@ -75,6 +75,7 @@ class OptionParser {
     std::string_view placeholder;  ///< Empty for a flag.
     std::string_view help;
     std::function<void(const std::string&)> action;
+    std::string_view bare_name;  ///< Without its dashes.
   };
 
   size_t apply(Arguments rest) const;

@@ -1,6 +1,7 @@
 #include "forms.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "array.h"
 
@@ -22,6 +23,11 @@ std::string shape_initializer(const Shape& shape, const Vocabulary& vocabulary, 
                 shape.positional, shape.operands.size(), shape.size,
                 "Suffix::" + camel_case(shape.suffix.empty() ? "none" : shape.suffix), shape.reads,
                 shape.writes, shape.passes);
+}
+
+bool is_usual(const Shape& shape) {
+  return std::ranges::none_of(std::array{"uses_dpp", "uses_sdwa", "true16", "image_access"},
+                              [&](const char* trait) { return shape.traits.contains(trait); });
 }
 
 }  // namespace
@@ -170,11 +176,19 @@ std::string Forms::arrays() const {
   Array encodings("Encoding", "kEncodings");
   Array shape_rows("Shape", "kShapes");
   Array form_rows("Form", "kForms");
-  for (const Form& form : forms) {
-    const Shape& shape = shapes[form.shape];
+  const auto row_of = [&](const Shape& shape) {
     const size_t encoding = encodings.intern({encoding_initializer(shape)});
-    const size_t shape_row = shape_rows.intern(
+    return shape_rows.intern(
         {shape_initializer(shape, tables_.vocabulary, encoding, operands.intern(shape.operands))});
+  };
+  // The shapes that a run of the program needs lie together, so that it maps few pages of them.
+  std::vector<Form> by_locality = forms;
+  std::ranges::stable_sort(by_locality, {}, [&](const Form& form) {
+    return std::pair(!is_usual(shapes[form.shape]), std::countr_zero(form.processors));
+  });
+  for (const Form& form : by_locality) row_of(shapes[form.shape]);
+  for (const Form& form : forms) {
+    const size_t shape_row = row_of(shapes[form.shape]);
     const auto name = std::ranges::lower_bound(spellings, form.name) - spellings.begin();
     form_rows.add(braced(hex(form.processors), shape_row, name, form.opcode,
                          strformat("Opcode{{{}}}", form.row)));
