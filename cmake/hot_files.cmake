@@ -1,4 +1,4 @@
-# The files in which the commands spend their time. Sets hot_sources to them, and hot_units to
+# The files that the usual commands run through. Sets hot_sources to them, and hot_units to
 # generated files that each include a group of them, so that calls within it can be inlined.
 set(hot_sources)
 set(hot_units)
@@ -14,17 +14,37 @@ function(add_hot_unit name)
 endfunction()
 
 add_hot_unit(assembler
-  assemble/conditionals assemble/data_directives assemble/macro assemble/output
+  assemble/conditionals assemble/data_directives assemble/keywords assemble/macro assemble/output
   assemble/preprocessor assemble/statement assemble/symbol_directives
-  codec/constants codec/encoder codec/encoder_constants codec/rules
-  syntax/argument_parser syntax/cursor syntax/expression syntax/expression_context
-  syntax/instruction_parser syntax/register_parser)
+  codec/constants codec/encoder codec/encoder_constants codec/encoder_modifiers codec/rules
+  syntax/argument_parser syntax/candidates syntax/cursor syntax/expression
+  syntax/expression_context syntax/instruction_parser syntax/modifier_parser syntax/operand_reader
+  syntax/register_parser syntax/symbolic/counters)
+add_hot_unit(passes
+  assemble/assemble assemble/assembler assemble/fixups assemble/layout assemble/message_directives
+  assemble/object_builder assemble/padding_directives assemble/predefined assemble/reporter
+  assemble/section assemble/section_directives assemble/sources
+  elf/note elf/string_table elf/writer syntax/expression_evaluate)
+add_hot_unit(basics
+  isa/named_value isa/processor isa/target object/format
+  support/arena support/byte_buffer support/file support/format support/spelling)
+add_hot_unit(reader
+  elf/object_reader elf/reader object/container/walk
+  program/descriptor program/entry_state program/kernel program/program program/routine)
 add_hot_unit(disassembler
-  disassemble/code_scan disassemble/listing disassemble/pieces disassemble/proven_stencils
-  syntax/instruction_printer syntax/stencils)
+  disassemble/code_scan disassemble/draft disassemble/listing disassemble/outline
+  disassemble/piece_writer disassemble/pieces disassemble/proofreader disassemble/proven_stencils
+  disassemble/statements syntax/instruction_printer syntax/stencils)
+add_hot_unit(source
+  disassemble/names disassemble/note_writer disassemble/rebuild disassemble/references
+  disassemble/source disassemble/source_writer)
 add_hot_unit(declarations
-  assemble/amdgpu/common assemble/amdgpu/kernel_directives
-  metadata/compiler_yaml_packer object/descriptor)
+  assemble/amdgpu/common assemble/amdgpu/exact_directives assemble/amdgpu/kernel_code_directives
+  assemble/amdgpu/kernel_directives assemble/amdgpu/metadata_directives
+  assemble/amdgpu/target_directives object/descriptor)
+add_hot_unit(metadata
+  metadata/compiler_yaml metadata/compiler_yaml_packer metadata/document metadata/hsa
+  metadata/msgpack metadata/yaml_dialect metadata/yaml_reader metadata/yaml_writer)
 add_hot_unit(lowering
   assemble/functions/import assemble/functions/recording assemble/functions/scope
   lower/edits lower/names lower/routine lower/waits/delays

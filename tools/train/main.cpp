@@ -67,14 +67,16 @@ class CompilerOutput {
   unsigned label_ = 0;
 };
 
-void build_and_disassemble(const InputFile& source, const assemble::Options& options, bool links) {
+/// Returns the source that the disassembler gives.
+std::string build_and_disassemble(const InputFile& source, const assemble::Options& options,
+                                  bool links) {
   const assemble::Result result = assemble::assemble(source, options);
   if (!result.succeeded) fail("{}", render(result.diagnostics.front()));
   const link::Input input{source.name(), &result.object};
   const auto bytes = links ? link::link({&input, 1}, {}) : elf::write_object(result.object);
   const auto program = disassemble::Program::read(bytes);
   disassemble::write_listing(program, source.name(), {}, [](std::string_view) {});
-  disassemble::make_source(program);
+  return disassemble::make_source(program).text;
 }
 
 /// Real code has few findings, so the waits and nops that this lacks are inserted first.
@@ -99,7 +101,7 @@ void allocate_and_pad(const std::string& examples) {
 void train(const std::string& folder, const std::string& examples) {
   constexpr size_t kLines = 40'000;
   constexpr size_t kCheckedLines = 4'000;
-  constexpr int kShortRuns = 50;
+  constexpr int kShortRuns = 300;
   const InputFile patterns = InputFile::read(folder + "/compiled.txt");
   const InputFile handwritten = InputFile::read(folder + "/handwritten.s");
   for (const char* processor : {"gfx942", "gfx1100"}) {
@@ -115,6 +117,9 @@ void train(const std::string& folder, const std::string& examples) {
   }
   for (int run = 0; run < kShortRuns; ++run)
     build_and_disassemble(InputFile::read(examples + "/saxpy_plain.s"), {}, true);
+  const std::string library =
+      build_and_disassemble(InputFile::read(folder + "/library.s"), {}, true);
+  build_and_disassemble(InputFile::copy_of("library", library), {}, false);
   allocate_and_pad(examples);
 }
 
